@@ -13,15 +13,26 @@ option(GANTRY_EVENTS "Raise events for tools; turn it off only to measure what t
 set(GANTRY_SANITIZE "" CACHE STRING "The sanitizers to build the runtime with, as for -fsanitize=")
 
 include(cmake/Flags.cmake)
-include(cmake/Runtime.cmake)
-add_subdirectory(tools)
 # ThreadSanitizer cannot follow the engine's fibers, and a cross build has no LLVM to link.
 if(NOT GANTRY_SANITIZE STREQUAL thread AND NOT CMAKE_CROSSCOMPILING)
-  include(cmake/Gpu.cmake)
+  set(with_gpus TRUE)
+  include(cmake/Llvm.cmake)
+endif()
+
+# All that gets installed, without the tests. Each folder adds its own part.
+add_custom_target(prefix)
+
+add_subdirectory(runtime)
+add_subdirectory(packaging/stubs)
+add_subdirectory(compiler)
+add_subdirectory(tools)
+add_subdirectory(checker)
+if(with_gpus)
+  add_subdirectory(device)
+  add_subdirectory(simulator)
 endif()
 if(NOT GANTRY_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
-  add_subdirectory(backends/mpi/plugin)
-  add_subdirectory(tools/package)
+  add_subdirectory(packaging/install)
 endif()
 
 if(GANTRY_TESTS)

@@ -60,7 +60,7 @@ gpu-kit:
 	@scripts/setup build test
 	cmake --preset default -DGANTRY_TESTS=ON
 	cmake --build --preset default --target fake_cuda
-	tools/gpu-kit/make-kit $(BUILD) --arch $(GPU)
+	packaging/gpu-kit/make-kit $(BUILD) --arch $(GPU)
 
 install: build
 	cmake --install $(BUILD) --prefix "$(PREFIX)"

@@ -41,3 +41,17 @@ else()
   # The runtime's objects are bitcode, so every link generates their code. This keeps relinks short.
   add_link_options(LINKER:--thinlto-cache-dir=${PROJECT_BINARY_DIR}/lto-cache)
 endif()
+
+# For code that is loaded into users' programs.
+set(runtime_options -fno-exceptions -fno-rtti -fvisibility=hidden -fvisibility-inlines-hidden
+                    -ftls-model=initial-exec -ffunction-sections -fdata-sections)
+if(NOT GANTRY_SANITIZE)
+  # An entry point only translates and calls down, so its fast path is inlined across files.
+  list(APPEND runtime_options -flto=thin)
+  # A sanitizer has to intercept the C++ library, and its own names come from the program.
+  set(self_contained -static-libstdc++ -static-libgcc LINKER:-z,defs)
+endif()
+if(GANTRY_SANITIZE)
+  # A fiber ends without returning, which would leave its frames' red zones on the stack.
+  set(fiber_options "SHELL:-mllvm -asan-stack=0")
+endif()

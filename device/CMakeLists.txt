@@ -18,13 +18,13 @@ function(add_bitcode source output)
   set(options --target=${triple} ${${triple}_flags} -nogpulib -emit-llvm)
   set(assembler ${clang})
   set(respell cat)
-  if(release GREATER 22)  # See tools/wrappers/link-newer-ir.
+  if(release GREATER 22)  # See compiler/driver/link-newer-ir.
     set(assembler ${CMAKE_CXX_COMPILER})
-    set(respell ${PROJECT_SOURCE_DIR}/tools/wrappers/older-ir)
+    set(respell ${PROJECT_SOURCE_DIR}/compiler/driver/older-ir)
   endif()
   add_custom_command(OUTPUT ${output}
     COMMAND ${clang} ${options} ${flags} -O2 -flto -Werror -MD -MF ${text}.d -MT ${output}
-            -I${PROJECT_SOURCE_DIR}/src -I${CMAKE_CURRENT_SOURCE_DIR}
+            -I${PROJECT_SOURCE_DIR}/runtime -I${CMAKE_CURRENT_SOURCE_DIR}
             -isystem ${PROJECT_SOURCE_DIR}/include -S ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${text}
     # OpenMP's optimiser drops a call that is known to write only through its argument, if that is
     # a variable which it has moved to shared memory. So nothing may be known.
@@ -90,6 +90,7 @@ function(add_device_runtime release clang)
 endfunction()
 
 add_custom_target(device_runtime ALL)
+add_dependencies(prefix device_runtime)
 add_device_runtime(22 ${CMAKE_CXX_COMPILER})
 foreach(release IN ITEMS 19 23)
   if(NOT EXISTS "${GANTRY_CLANG_${release}}")

@@ -15,7 +15,7 @@ add_executable(unit_tests ${unit_sources} CMakeLists.txt)
 target_include_directories(unit_tests PRIVATE unit ${PROJECT_SOURCE_DIR}/device)
 target_compile_options(unit_tests PRIVATE -O0)
 target_precompile_headers(unit_tests PRIVATE ${standard_headers} <random> <thread> <gmock/gmock.h>
-                                             <gtest/gtest.h> <rapidcheck/gtest.h> <backend/device.h>)
+                                             <gtest/gtest.h> <rapidcheck/gtest.h> <backends/device.h>)
 target_link_libraries(unit_tests PRIVATE gantry_command_parts GTest::gmock GTest::gtest_main rapidcheck)
 set_target_properties(unit_tests PROPERTIES LINKER_LANGUAGE CXX)
 # It derives from classes of the runtime, which has no type information.

@@ -50,7 +50,7 @@ GANTRY_LIBRARY_API double _FortranAModuloReal8(double a, double p, const char* f
   return modulo(a, p, file, line);
 }
 
-// NINT. tools/fortran/nvidia-math.yaml says where the names come from.
+// NINT. compiler/flang/nvidia-math.yaml says where the names come from.
 GANTRY_API int32_t __gantry_nint_i32_f32(float x) { return nearest<int32_t>(x); }
 GANTRY_API int32_t __gantry_nint_i32_f64(double x) { return nearest<int32_t>(x); }
 GANTRY_API int64_t __gantry_nint_i64_f32(float x) { return nearest<int64_t>(x); }

@@ -10,13 +10,13 @@
 #include <cstring>
 
 #include "abi/images.h"
+#include "backends/cpu/elf_check.h"
+#include "backends/cuda/cubin.h"
+#include "backends/cuda/needs.h"
+#include "backends/hsa/code_object.h"
 #include "base/diagnostics.h"
 #include "base/file.h"
-#include "cpu/elf_check.h"
-#include "cuda/cubin.h"
-#include "cuda/needs.h"
 #include "file.h"
-#include "hsa/code_object.h"
 #include "readers.h"
 #include "report.h"
 

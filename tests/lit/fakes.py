@@ -59,7 +59,7 @@ def offer_amd_gpus(config, arch):
 
 
 def record_for_kit(config, tools):
-    """Leaves what tools/gpu-kit/make-kit needs: each test's shell script, and all that it built."""
+    """Leaves what packaging/gpu-kit/make-kit needs: each test's shell script, and all that it built."""
     config.test_format.execute_external = True
     substitute(config, COMPILERS, lambda text: f"{tools}/record-build {text}")
     substitute(config, ["%run"], lambda text: text.replace("%t", "env -- %t"))
@@ -93,7 +93,7 @@ def set_up_cuda_tests(config):
         ("%{build}", f"{build} --offload-arch=sm_90 {flags_without_toolkit(config)}"),
         ("%{build-ir}", f"{build} --offload-arch=sm_80 {NVIDIA_IR}"),
         ("%{build-for}", build),
-        ("%{driver}", f"-std=c++20 -I{project}/backends -I{project}/tests {library}"),
+        ("%{driver}", f"-std=c++20 -I{project}/runtime -I{project}/tests {library}"),
     ]
 
 

@@ -1,17 +1,6 @@
 # The gantry command. Every source file in this folder is part of it.
 
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-
-# What other tools and the unit tests use too.
-set(shared_sources program.cpp terminal.cpp)
-add_library(gantry_command_parts STATIC ${shared_sources})
-target_include_directories(gantry_command_parts PUBLIC .)
-target_link_libraries(gantry_command_parts PUBLIC gantry_core fmt::fmt nlohmann_json::nlohmann_json)
-
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(REMOVE_ITEM sources ${shared_sources})
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gantry_command ${sources})
 target_compile_definitions(gantry_command PRIVATE GANTRY_VERSION="${PROJECT_VERSION}")
 target_compile_options(gantry_command PRIVATE -gline-tables-only)
@@ -25,7 +14,4 @@ set_target_properties(gantry_command PROPERTIES
 
 # Optimising CLI11 takes longer than building the rest of the command.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
-
-get_target_property(sonames stubs GANTRY_SONAMES)
-list(JOIN sonames "," sonames)
-set_property(SOURCE program.cpp APPEND PROPERTY COMPILE_DEFINITIONS GANTRY_STUBS=${sonames})
+add_dependencies(prefix gantry_command)

@@ -12,9 +12,9 @@
 
 #include "base/file.h"
 #include "base/settings.h"
-#include "check_filters.h"
-#include "check_report.h"
-#include "exit_status.h"
+#include "checker/reports/filters.h"
+#include "checker/reports/report.h"
+#include "tools/common/exit_status.h"
 
 namespace gantry::command {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "program.h"
+#include "tools/common/program.h"
 
 namespace gantry::command {
 
@@ -16,9 +16,6 @@ struct CheckOptions {
   std::vector<std::string> skip;
   std::vector<std::string> suppressions;  ///< Files.
 };
-
-/// "unmapped, bounds, ..."
-std::string check_names();
 
 /// Runs the program under the checker and reports. Returns the exit status.
 int check_program(const CheckOptions& options, Command command);

@@ -12,8 +12,8 @@
 
 #include "base/diagnostics.h"
 #include "base/settings.h"
-#include "exit_status.h"
-#include "program.h"
+#include "tools/common/exit_status.h"
+#include "tools/common/program.h"
 
 namespace gantry::command {
 

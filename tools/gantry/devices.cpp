@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "entry/device_report.h"
-#include "exit_status.h"
-#include "json.h"
-#include "terminal.h"
+#include "tools/common/exit_status.h"
+#include "tools/common/json.h"
+#include "tools/common/terminal.h"
 
 namespace gantry::command {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <utility>
 
-#include "exit_status.h"
-#include "program.h"
+#include "tools/common/exit_status.h"
+#include "tools/common/program.h"
 
 namespace gantry::command {
 

@@ -3,14 +3,15 @@
 #include <memory>
 
 #include "check.h"
+#include "checker/reports/filters.h"
 #include "command_line.h"
 #include "devices.h"
 #include "entry/ranks.h"
-#include "exit_status.h"
 #include "inspect.h"
 #include "profile.h"
-#include "program.h"
 #include "ranks.h"
+#include "tools/common/exit_status.h"
+#include "tools/common/program.h"
 
 namespace gantry::command {
 namespace {

@@ -15,9 +15,9 @@
 #include <tuple>
 
 #include "base/diagnostics.h"
-#include "exit_status.h"
 #include "report/json.h"
 #include "report/outputs.h"
+#include "tools/common/exit_status.h"
 
 namespace gantry::command {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "program.h"
+#include "tools/common/program.h"
 
 namespace gantry::command {
 

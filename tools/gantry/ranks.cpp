@@ -9,11 +9,11 @@
 #include <filesystem>
 #include <system_error>
 
+#include "backends/mpi/start.h"
 #include "base/launcher.h"
 #include "base/settings.h"
 #include "entry/ranks.h"
-#include "exit_status.h"
-#include "mpi/start.h"
+#include "tools/common/exit_status.h"
 
 namespace gantry::command {
 namespace {

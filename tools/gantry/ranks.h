@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "program.h"
+#include "tools/common/program.h"
 
 namespace gantry::command {
 

@@ -8,8 +8,8 @@
 #include <csignal>
 #include <new>
 
-#include "exit_status.h"
-#include "terminal.h"
+#include "tools/common/exit_status.h"
+#include "tools/common/terminal.h"
 
 namespace gantry::inspect {
 namespace {

@@ -1,7 +1,7 @@
 // The report for programs. What is unknown is null.
-#include "json.h"
 #include "origins.h"
 #include "report.h"
+#include "tools/common/json.h"
 
 namespace gantry::inspect {
 namespace {

@@ -10,11 +10,11 @@
 #include <map>
 #include <span>
 
-#include "exit_status.h"
 #include "file.h"
 #include "guard.h"
 #include "origins.h"
 #include "report.h"
+#include "tools/common/exit_status.h"
 #include "verdict.h"
 
 namespace gantry::inspect {

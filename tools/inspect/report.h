@@ -4,7 +4,7 @@
 #include <string>
 
 #include "contents.h"
-#include "terminal.h"
+#include "tools/common/terminal.h"
 
 namespace gantry::inspect {
 

@@ -1,8 +1,8 @@
 // What machine code says of its kernels, through the backends' own readers.
 #include <unordered_map>
 
-#include "cuda/cubin.h"
-#include "hsa/metadata.h"
+#include "backends/cuda/cubin.h"
+#include "backends/hsa/metadata.h"
 #include "readers.h"
 
 namespace gantry::inspect {

@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "abi/images.h"
+#include "backends/gpu/jit.h"
+#include "backends/hosted/module.h"
 #include "common/calls.h"
-#include "gpu/jit.h"
-#include "hosted/module.h"
-#include "sim/engine/interface.h"
+#include "simulator/engine/interface.h"
 
 namespace gantry::fake {
 namespace {

@@ -12,9 +12,9 @@
 #include <span>
 #include <string_view>
 
+#include "backends/gpu/code.h"
+#include "backends/gpu/geometry.h"
 #include "base/status.h"
-#include "gpu/code.h"
-#include "gpu/geometry.h"
 
 namespace gantry::fake {
 

@@ -1,7 +1,7 @@
 // Copies and fills.
 #include <cstring>
 
-#include "backend/queue.h"
+#include "backends/queue.h"
 #include "fakes/cuda/exports.h"
 #include "fakes/cuda/memory.h"
 #include "fakes/cuda/streams.h"

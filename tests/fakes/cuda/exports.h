@@ -1,7 +1,7 @@
 // The functions of libcuda.so.1, for the fake that defines them and for programs that link with it.
 #pragma once
 
-#include "cuda/api.h"
+#include "backends/cuda/api.h"
 
 /// What tests and benchmarks call beside Gantry's own.
 #define GANTRY_CUDA_OTHER_FUNCTIONS(X)  \

@@ -7,8 +7,8 @@
 #include <cstring>
 #include <sstream>
 
+#include "backends/cuda/cubin.h"
 #include "common/calls.h"
-#include "cuda/cubin.h"
 
 namespace gantry::cuda {
 namespace {

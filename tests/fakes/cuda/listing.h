@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "cuda/architecture.h"
+#include "backends/cuda/architecture.h"
 
 namespace gantry::cuda {
 

@@ -13,10 +13,10 @@
 #include <set>
 #include <vector>
 
+#include "backends/cuda/api.h"
 #include "base/function_ref.h"
 #include "common/calls.h"
 #include "common/lane.h"
-#include "cuda/api.h"
 
 namespace gantry::cuda {
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "gpu/geometry.h"
+#include "backends/gpu/geometry.h"
 #include "hsa/executables.h"
 
 namespace gantry::fake::hsa {

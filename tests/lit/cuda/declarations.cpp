@@ -1,6 +1,6 @@
 // Gantry's own declarations of the driver API agree with the toolkit's.
 // REQUIRES: cuda-toolkit
-// RUN: %cxx -std=c++20 -I%project/backends -I%project/tests -isystem %{cuda-toolkit}/include \
+// RUN: %cxx -std=c++20 -I%project/runtime -I%project/tests -isystem %{cuda-toolkit}/include \
 // RUN:   %s -o %t && %run
 
 // This comes first, because cuda.h defines some of its names as macros.

@@ -1,5 +1,5 @@
 // Users' text on a terminal.
-#include "terminal.h"
+#include "tools/common/terminal.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>

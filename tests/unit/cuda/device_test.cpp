@@ -5,8 +5,8 @@
 #include <array>
 #include <filesystem>
 
+#include "backends/cuda/backend.h"
 #include "base/os.h"
-#include "cuda/backend.h"
 
 namespace gantry::cuda {
 namespace {

@@ -9,9 +9,9 @@
 #include <cstring>
 #include <string>
 
-#include "cuda/architecture.h"
-#include "cuda/cubin.h"
-#include "cuda/needs.h"
+#include "backends/cuda/architecture.h"
+#include "backends/cuda/cubin.h"
+#include "backends/cuda/needs.h"
 
 namespace gantry::cuda {
 namespace {

@@ -8,7 +8,7 @@
 #include <deque>
 #include <vector>
 
-#include "backend/copy_pieces.h"
+#include "backends/copy_pieces.h"
 #include "gpu/queue_helpers.h"
 #include "threads.h"
 

@@ -7,7 +7,7 @@
 #include <thread>
 #include <utility>
 
-#include "backend/copy_pieces.h"
+#include "backends/copy_pieces.h"
 #include "base/diagnostics.h"
 #include "team/current.h"
 #include "team/root.h"

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "backends/gpu/stream_device.h"
 #include "dice.h"
-#include "gpu/stream_device.h"
 
 namespace gantry::gpu {
 

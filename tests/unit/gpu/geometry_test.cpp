@@ -1,5 +1,5 @@
 // Launch geometry: the usual shapes, and limits that hold for any request.
-#include "gpu/geometry.h"
+#include "backends/gpu/geometry.h"
 
 #include <gtest/gtest.h>
 

@@ -7,8 +7,8 @@
 #include <thread>
 #include <utility>
 
+#include "backends/gpu/module.h"
 #include "gpu/fake_gpu.h"
-#include "gpu/module.h"
 
 namespace gantry::gpu {
 

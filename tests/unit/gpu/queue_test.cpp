@@ -9,8 +9,8 @@
 #include <numeric>
 #include <vector>
 
-#include "backend/batch.h"
-#include "backend/progress.h"
+#include "backends/batch.h"
+#include "backends/progress.h"
 #include "base/stack.h"
 #include "gpu/queue_helpers.h"
 #include "threads.h"

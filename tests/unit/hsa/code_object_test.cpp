@@ -1,5 +1,5 @@
 // Reading AMD code objects: real ones from LLVM, and the same after damage.
-#include "hsa/code_object.h"
+#include "backends/hsa/code_object.h"
 
 #include <elf.h>
 #include <gmock/gmock.h>
@@ -13,8 +13,8 @@
 #include <set>
 #include <string>
 
+#include "backends/hsa/message_pack.h"
 #include "dice.h"
-#include "hsa/message_pack.h"
 
 namespace gantry::hsa {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "hsa/occupancy.h"
-#include "hsa/target_id.h"
+#include "backends/hsa/occupancy.h"
+#include "backends/hsa/target_id.h"
 
 namespace gantry::hsa {
 namespace {

@@ -4,8 +4,8 @@
 #include <chrono>
 #include <thread>
 
+#include "backends/mpi/flow.h"
 #include "base/os.h"
-#include "mpi/flow.h"
 
 namespace gantry::mpi {
 namespace {

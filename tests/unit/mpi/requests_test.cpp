@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
-#include "mpi/clock_offset.h"
-#include "mpi/roster.h"
-#include "mpi/server/execution.h"
+#include "backends/mpi/clock_offset.h"
+#include "backends/mpi/roster.h"
+#include "backends/mpi/server/execution.h"
 
 namespace gantry::mpi {
 namespace {

@@ -13,7 +13,7 @@
 
 #include "abi/location.h"
 #include "abi/strided.h"
-#include "cpu/elf_check.h"
+#include "backends/cpu/elf_check.h"
 #include "dice.h"
 #include "offload/transfers.h"
 

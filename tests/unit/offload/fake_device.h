@@ -13,7 +13,7 @@
 #include <mutex>
 #include <vector>
 
-#include "backend/device.h"
+#include "backends/device.h"
 #include "base/os.h"
 #include "dice.h"
 

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "terminal.h"
+#include "tools/common/terminal.h"
 
 namespace gantry::profile {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "report/sheet.h"
-#include "terminal.h"
+#include "tools/common/terminal.h"
 
 namespace gantry::profile {
 

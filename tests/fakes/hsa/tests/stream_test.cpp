@@ -11,10 +11,10 @@
 #include <thread>
 #include <vector>
 
+#include "backends/hsa/backend.h"
+#include "backends/hsa/device.h"
+#include "backends/hsa/packets.h"
 #include "dice.h"
-#include "hsa/backend.h"
-#include "hsa/device.h"
-#include "hsa/packets.h"
 
 #define ASSERT_OK(call) ASSERT_STREQ((call).reason(), "")
 

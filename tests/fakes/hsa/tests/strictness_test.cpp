@@ -5,8 +5,8 @@
 #include <bit>
 #include <initializer_list>
 
-#include "hsa/machine.h"
-#include "hsa/packets.h"
+#include "backends/hsa/machine.h"
+#include "backends/hsa/packets.h"
 
 namespace gantry::hsa {
 namespace {

@@ -1,0 +1,34 @@
+// What `gantry check` prints.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "checker/findings/finding.h"
+#include "tools/common/program.h"
+#include "tools/common/terminal.h"
+
+namespace gantry::command {
+
+struct CheckReport {
+  check::Log log;  ///< Without what is suppressed.
+  check::Checks checks = check::kAllChecks;
+  bool is_strict = false;
+  size_t suppressed = 0;
+  std::vector<std::string> unused_suppressions;
+  Ending ending;
+
+  check::Severity severity_of(const check::Finding& finding) const;
+  size_t count(check::Severity severity) const;
+
+  /// Why the program, or a part of it, was not checked. Empty if it was.
+  std::string why_unchecked() const;
+
+  std::string as_text(const Palette& palette) const;
+  std::string as_json() const;
+
+  /// The last line of the text.
+  std::string summary(const Palette& palette) const;
+};
+
+}  // namespace gantry::command

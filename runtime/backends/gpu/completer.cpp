@@ -1,0 +1,191 @@
+#include "backends/gpu/completer.h"
+
+#include <sys/prctl.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "backends/gpu/poll_pace.h"
+#include "backends/gpu/stream_device.h"
+#include "base/detached_thread.h"
+#include "base/diagnostics.h"
+#include "base/small_vector.h"
+
+namespace gantry::gpu {
+namespace {
+
+constexpr int kMostThreads = 8;
+
+// So that a program which defers work all the time need not wake a thread each time.
+constexpr base::Nanoseconds kLingering = 5 * base::kMillisecond;
+
+// A kernel may be waiting for the very thread that forks or exits.
+constexpr base::Nanoseconds kPatience = base::kSecond;
+
+/// The batches that the calling thread is in the middle of advancing.
+constinit thread_local int own_work = 0;
+
+}  // namespace
+
+void Completer::watch(StreamQueue& queue, StreamQueue::Wait wait) {
+  go_on_if_exiting_thread();
+  ++batches_;
+  ++arrivals_;
+  const std::scoped_lock guard(lock_);
+  if (!std::exchange(is_enrolled_, true)) enrol();
+  watches_.push_back({.queue = &queue, .wait = wait});
+  see_to_a_watcher();
+}
+
+void Completer::see_to_a_watcher() {
+  if (watches_.empty() || is_stopped_ || threads_ > busy_threads_ + dormant_threads_) return;
+  if (dormant_threads_ > 0) {
+    ++wake_ups_;
+    return base::futex_wake(wake_ups_, 1);
+  }
+  if (threads_ == kMostThreads) return;
+  if (const int error = base::start_detached<&Completer::live>(*this); error == 0) {
+    ++threads_;
+  } else if (threads_ == 0) {
+    base::fail(
+        "cannot start a thread to complete the nowait regions of device %d: %s; raise the limit "
+        "that `ulimit -u` shows",
+        device_.number(), std::strerror(error));
+  }
+}
+
+void Completer::live() {
+  device_.host().adopt_this_thread();
+  prctl(PR_SET_TIMERSLACK, base::kMicrosecond);  // The usual slack is longer than a short nap.
+  PollPace pace;
+  uint32_t arrivals = 0;
+  for (base::Nanoseconds last_needed = base::now();;) {
+    if (advance_one(Caller::kOwnThread)) {
+      pace.reset();
+      continue;
+    }
+    if (std::exchange(arrivals, arrivals_.load()) != arrivals) pace.shorten_naps();
+    if (batches_ > 0 && !is_stopped_) last_needed = base::now();
+    if (base::now() - last_needed < kLingering) {
+      pace.pause();
+    } else if (!sleep_until_needed()) {
+      return;
+    }
+  }
+}
+
+// Returns false if the thread is to end.
+bool Completer::sleep_until_needed() {
+  const auto is_needed = [&] { return !watches_.empty() && !is_stopped_; };
+  std::unique_lock guard(lock_);
+  if (is_needed()) return true;
+  const uint32_t wake_ups = wake_ups_;
+  const base::Nanoseconds deadline = base::now() + base::kIdleLife;
+  ++dormant_threads_;
+  guard.unlock();
+  if (!are_threads_dismissed()) base::census::sleep(wake_ups_, wake_ups, deadline);
+  guard.lock();
+  --dormant_threads_;
+  if (is_needed() || (base::now() < deadline && !are_threads_dismissed())) return true;
+  --threads_;
+  return false;
+}
+
+void Completer::wake_threads() {
+  ++wake_ups_;
+  base::futex_wake(wake_ups_, kMostThreads);
+}
+
+bool Completer::has_threads() {
+  if (device_.has_lost_driver()) return false;  // A fork has left them behind.
+  const std::scoped_lock guard(lock_);
+  return threads_ > 0;
+}
+
+bool Completer::poll() {
+  if (batches_.load() == 0) return false;
+  if (device_.has_lost_driver()) {
+    if (batches_.exchange(0) == 0) return false;
+    base::warn(
+        "deferred target regions were running on device %d during fork and cannot complete in the "
+        "child; wait for them before forking",
+        device_.number());
+    return false;
+  }
+  go_on_if_exiting_thread();
+  return advance_one(Caller::kGuest);
+}
+
+bool Completer::advance_one(Caller caller) {
+  if (batches_.load() == 0) return false;
+  ++at_work_;  // Before the look at `is_stopped_`; stop_for_exit() does the reverse.
+  const std::optional<Watch> due = is_stopped_ ? std::nullopt : take_due(caller);
+  if (due) {
+    ++own_work;
+    const std::optional<StreamQueue::Wait> wait = due->queue->advance_deferred();
+    --own_work;
+    const std::scoped_lock guard(lock_);
+    if (caller == Caller::kOwnThread) --busy_threads_;
+    if (wait) {
+      watches_.push_back({.queue = due->queue, .wait = *wait});
+      see_to_a_watcher();
+    } else {
+      --batches_;
+    }
+  }
+  --at_work_;
+  work_ended_.ring();
+  return due.has_value();
+}
+
+// One thread at a time looks, since more would only get in each other's way in the driver.
+std::optional<Completer::Watch> Completer::take_due(Caller caller) {
+  if (is_polling_.load() || is_polling_.exchange(true)) return std::nullopt;
+  const auto is_due = [](const Watch& watch) {
+    const Lane* lane = watch.wait.lane;
+    return lane == nullptr || lane->has_passed(watch.wait.point) || lane->has_failed();
+  };
+  std::unique_lock guard(lock_);
+  auto found = std::ranges::find_if(watches_, is_due);
+  if (found == watches_.end()) {
+    poll_lanes(guard);
+    found = std::ranges::find_if(watches_, is_due);
+  }
+  is_polling_ = false;
+  if (found == watches_.end()) return std::nullopt;
+  const Watch due = *found;
+  watches_.erase(found);
+  if (caller == Caller::kOwnThread) ++busy_threads_;
+  see_to_a_watcher();
+  return due;
+}
+
+void Completer::poll_lanes(std::unique_lock<base::Lock>& guard) {
+  base::SmallVector<Lane*, 32> lanes;
+  for (const Watch& watch : watches_) {
+    if (std::ranges::find(lanes, watch.wait.lane) == lanes.end()) lanes.push_back(watch.wait.lane);
+  }
+  guard.unlock();
+  for (Lane* lane : lanes) lane->poll();
+  guard.lock();
+}
+
+void Completer::pause_for_fork() {
+  base::wait_until(work_ended_, [&] { return batches_ <= own_work; }, base::now() + kPatience);
+}
+
+void Completer::stop_for_exit() {
+  exiting_thread_ = pthread_self();
+  is_stopped_ = true;
+  base::wait_until(work_ended_, [&] { return at_work_ <= own_work; }, base::now() + kPatience);
+}
+
+void Completer::go_on_if_exiting_thread() {
+  if (!is_stopped_.load() || pthread_equal(exiting_thread_, pthread_self()) == 0) return;
+  const std::scoped_lock guard(lock_);
+  is_stopped_ = false;
+  see_to_a_watcher();
+}
+
+}  // namespace gantry::gpu

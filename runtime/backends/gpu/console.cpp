@@ -1,0 +1,90 @@
+#include "backends/gpu/console.h"
+
+#include <unistd.h>
+
+#include <bit>
+#include <cstdio>
+#include <cstring>
+#include <utility>
+
+#include "backends/gpu/print_record.h"
+#include "base/detached_thread.h"
+#include "base/diagnostics.h"
+#include "base/os.h"
+
+namespace gantry::gpu {
+namespace {
+
+using abi::device::kRingBytes;
+
+constexpr useconds_t kPollMicroseconds = 500;
+constexpr int kIdlePollsToRetire = 200;
+
+}  // namespace
+
+void Console::begin_watch() {
+  const std::scoped_lock guard(lock_);
+  ++watches_;
+  if (std::exchange(watcher_process_, getpid()) == getpid()) return;
+  if (const int error = base::start_detached<&Console::watch>(*this); error != 0) {
+    base::fail("cannot start a thread for a kernel's printf: %s", std::strerror(error));
+  }
+}
+
+void Console::end_watch() {
+  const std::scoped_lock guard(lock_);
+  --watches_;
+  print_records();
+}
+
+// The lock is free while no kernel runs, so that a fork then does not leave it taken.
+void Console::watch() {
+  for (int idle_polls = 0;; usleep(kPollMicroseconds)) {
+    if (watches_ == 0 && ++idle_polls < kIdlePollsToRetire) continue;
+    const std::scoped_lock guard(lock_);
+    if (watches_ == 0) {
+      watcher_process_ = 0;
+      return;
+    }
+    idle_polls = 0;
+    print_records();
+  }
+}
+
+// One lap at most, so that a kernel which never stops printing does not keep the lock.
+void Console::print_records() {
+  const uint64_t start = mailbox_.printed;
+  while (mailbox_.printed - start < kRingBytes && print_record()) {
+  }
+}
+
+bool Console::print_record() {
+  const auto word = [&](uint64_t offset) -> uint64_t& {
+    return mailbox_.ring[(mailbox_.printed + offset) % kRingBytes / sizeof(uint64_t)];
+  };
+  const auto [bytes, stream] =
+      std::bit_cast<abi::device::PrintRecord>(std::atomic_ref(word(0)).load());
+  if (bytes == 0) return false;
+  if (bytes > kRingBytes || bytes % sizeof(uint64_t) != 0) {
+    base::fail("a kernel has overwritten the buffer of printf; look for a wild pointer");
+  }
+  record_.clear();
+  for (uint64_t offset = sizeof(abi::device::PrintRecord); offset < bytes;
+       offset += sizeof(uint64_t)) {
+    record_.push_back(std::exchange(word(offset), 0));
+  }
+  word(0) = 0;
+  std::atomic_ref(mailbox_.printed).store(mailbox_.printed + bytes);
+  const std::string text = format_record(record_);
+  std::fwrite(text.data(), 1, text.size(), stream == STDERR_FILENO ? stderr : stdout);
+  return true;
+}
+
+std::string Console::fault() const {
+  abi::device::Fault& fault = mailbox_.fault;
+  if (std::atomic_ref(fault.is_written).load() == 0) return {};
+  return base::format("%.*s (team %u, thread %u)", static_cast<int>(sizeof fault.text), fault.text,
+                      fault.team, fault.thread);
+}
+
+}  // namespace gantry::gpu

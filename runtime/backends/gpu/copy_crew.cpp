@@ -1,0 +1,72 @@
+#include "backends/gpu/copy_crew.h"
+
+#include <algorithm>
+
+#include "backends/copy_pieces.h"
+#include "base/detached_thread.h"
+#include "base/os.h"
+#include "base/topology.h"
+
+namespace gantry::gpu {
+namespace {
+
+constexpr int kMostThreads = 8;
+
+int usual_threads() {
+  static constinit std::atomic<int> known = 0;
+  if (known == 0) known = std::clamp(base::default_thread_count() / 2, 1, kMostThreads);
+  return known;
+}
+
+}  // namespace
+
+void CopyCrew::copy(const backend::Copy& copy) {
+  const size_t slices = (total_bytes(copy) + tuning_.slice - 1) / tuning_.slice;
+  if (slices <= 2 || !lock_.try_lock()) return backend::copy_on_host(copy);
+  copy_ = copy;
+  unfinished_ = slices;
+  unclaimed_ = slices;
+  began_.ring();
+  add_helpers();
+  while (copy_a_slice()) {
+  }
+  base::wait_until(ended_, [&] { return unfinished_.load() == 0; });
+  lock_.unlock();
+}
+
+void CopyCrew::add_helpers() {
+  const int threads = tuning_.copy_threads != 0 ? tuning_.copy_threads : usual_threads();
+  for (; helpers_ + 1 < threads; ++helpers_) {
+    if (base::start_detached<&CopyCrew::live>(*this) != 0) return;
+  }
+}
+
+// A claimed slice keeps the copy from ending, so `copy_` is the one that it belongs to.
+bool CopyCrew::copy_a_slice() {
+  size_t left = unclaimed_.load();
+  do {
+    if (left == 0) return false;
+  } while (!unclaimed_.compare_exchange_weak(left, left - 1));
+
+  const size_t end = std::min(left * tuning_.slice, total_bytes(copy_));
+  for (size_t done = (left - 1) * tuning_.slice; done < end;) {
+    const backend::Copy piece = piece_of(copy_, done, end - done);
+    backend::copy_on_host(piece);
+    done += total_bytes(piece);
+  }
+  if (unfinished_.fetch_sub(1) == 1) ended_.ring();
+  return true;
+}
+
+void CopyCrew::live() {
+  base::bind_this_thread(base::initial_cpus());  // Its creator may be bound to one processor.
+  base::census::add_this_thread();
+  for (base::Nanoseconds deadline = base::now() + base::kIdleLife; base::now() < deadline;) {
+    base::wait_until(began_, [&] { return unclaimed_.load() != 0; }, deadline);
+    while (copy_a_slice()) deadline = base::now() + base::kIdleLife;
+  }
+  base::census::remove_this_thread();
+  --helpers_;
+}
+
+}  // namespace gantry::gpu

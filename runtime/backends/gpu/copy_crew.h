@@ -1,0 +1,38 @@
+// Threads that share the host's side of a large staged copy.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+
+#include "backends/gpu/tuning.h"
+#include "backends/queue.h"
+#include "base/lock.h"
+#include "base/wait.h"
+
+namespace gantry::gpu {
+
+/// It lives for ever. Its threads start with the first large copy and end after an idle second.
+class CopyCrew {
+ public:
+  explicit CopyCrew(const Tuning& tuning) : tuning_(tuning) {}
+
+  /// Like backend::copy_on_host(), for ends that do not overlap. The caller takes part, and does it
+  /// all if the others are busy or slow to wake.
+  void copy(const backend::Copy& copy);
+
+ private:
+  void live();
+  void add_helpers();
+  bool copy_a_slice();
+
+  const Tuning& tuning_;
+  base::Lock lock_;  ///< Held by the thread whose copy the crew works on.
+  backend::Copy copy_{};
+  std::atomic<int> helpers_ = 0;
+  std::atomic<size_t> unclaimed_ = 0;  ///< Slices, like the next.
+  std::atomic<size_t> unfinished_ = 0;
+  base::Bell began_;
+  base::Bell ended_;
+};
+
+}  // namespace gantry::gpu

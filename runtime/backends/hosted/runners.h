@@ -1,0 +1,60 @@
+// The threads that stand in for a device's own engines, and run deferred work beside the host.
+#pragma once
+
+#include <atomic>
+
+#include "backends/device.h"
+#include "backends/hosted/queue.h"
+#include "backends/progress.h"
+#include "base/lock.h"
+#include "base/wait.h"
+
+namespace gantry::hosted {
+
+/// Shared by a backend's devices. A thread starts only when a batch finds none free, so a program
+/// that defers nothing has none. They hold no state of their own: exit needs no word with them, and
+/// the child of a fork just starts new ones.
+class Runners final : backend::Pollable {
+ public:
+  constexpr explicit Runners(backend::HostServices& host) : host_(host) {}
+
+  void submit(Queue& queue);
+
+  void pause_for_fork();
+  void resume_after_fork(bool in_child);
+
+  /// Guards the line of batches, and the devices' idle queues too.
+  base::Lock& lock() { return lock_; }
+
+ private:
+  void live();
+  bool has_threads() override {
+    const std::scoped_lock guard(lock_);
+    return threads_ > 0;
+  }
+  bool poll() override;
+  void wake_threads() override { work_arrived_.ring(); }
+  void add_thread_if_needed();
+  bool has_work() const { return waiting_.load() > 0 && forks_.load() == 0; }
+  bool run_one();
+  bool try_retire();
+
+  backend::HostServices& host_;
+  base::Lock lock_;
+  Queue* first_ = nullptr;
+  Queue* last_ = nullptr;
+  int threads_ = 0;
+  bool is_enrolled_ = false;
+  std::atomic<int> waiting_ = 0;     ///< Batches in line.
+  std::atomic<int> in_batches_ = 0;  ///< Threads that are running commands.
+  std::atomic<int> at_work_ = 0;     ///< The same, and those that resume what follows.
+  std::atomic<int> forks_ = 0;
+  base::Bell work_arrived_;
+  base::Bell work_ended_;
+
+  // Every waiting thread polls these.
+  alignas(base::kCacheLine) std::atomic<bool> is_unattended_ = false;  ///< Work, but no thread.
+  std::atomic<int> lost_to_fork_ = 0;
+};
+
+}  // namespace gantry::hosted

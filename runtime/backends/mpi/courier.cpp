@@ -1,0 +1,96 @@
+#include "backends/mpi/courier.h"
+
+#include <cstring>
+#include <utility>
+
+#include "backends/mpi/queue.h"
+#include "base/detached_thread.h"
+#include "base/diagnostics.h"
+
+namespace gantry::mpi {
+namespace {
+
+// Each takes a thread on the serving rank.
+constexpr int kMostInFlight = 8;
+
+// A batch that is submitted during a nap may be a short one.
+constexpr gpu::PollPace::Naps kNaps{.longest = base::kMillisecond};
+
+}  // namespace
+
+void Courier::submit(Queue& queue) {
+  {
+    const std::scoped_lock guard(lock_);
+    ++batches_;
+    Backlog& backlog = queue.backlog();
+    if (backlog.in_flight < kMostInFlight) {
+      send(queue);
+    } else {
+      queue.is_held_back = true;
+      backlog.held_back.push_back(&queue);
+    }
+    if (!std::exchange(has_thread_, true)) {
+      if (const int error = base::start_detached<&Courier::live>(*this); error != 0) {
+        base::fail("cannot start a thread for deferred regions: %s", std::strerror(error));
+      }
+    }
+  }
+  work_arrived_.ring();
+}
+
+void Courier::send(Queue& queue) {
+  queue.is_held_back = false;
+  ++queue.backlog().in_flight;
+  queue.send_deferred();
+}
+
+// It stays in the list, where it is passed over or stands for a later batch of the same queue.
+void Courier::hurry(Queue& queue) {
+  if (!queue.is_held_back.load()) return;
+  const std::scoped_lock guard(lock_);
+  if (queue.is_held_back.load()) send(queue);
+}
+
+void Courier::make_room(Backlog& backlog) {
+  const std::scoped_lock guard(lock_);
+  --backlog.in_flight;
+  while (backlog.in_flight < kMostInFlight && !backlog.held_back.empty()) {
+    Queue& next = *backlog.held_back.front();
+    backlog.held_back.pop_front();
+    if (next.is_held_back.load()) send(next);
+  }
+}
+
+bool Courier::poll() {
+  if (batches_.load() == 0 || link_.is_cut()) return false;
+  const bool has_reply = link_.poll();
+  auto* queue = static_cast<Queue*>(link_.take_finished());
+  if (queue == nullptr) return has_reply;
+  make_room(queue->backlog());
+  queue->resume();
+  --batches_;
+  return true;
+}
+
+void Courier::live() {
+  host_.adopt_this_thread();
+  do {
+    int seen = 0;
+    for (Pace pace(kNaps); batches_.load() > 0;) {
+      const int batches = batches_.load();
+      const bool has_news = poll() || std::exchange(seen, batches) != batches;
+      has_news ? pace.reset() : pace.pause(link_.traffic());
+    }
+    base::wait_until(
+        work_arrived_, [&] { return batches_.load() > 0 || are_threads_dismissed(); },
+        base::now() + base::kIdleLife);
+  } while (!try_retire());
+}
+
+bool Courier::try_retire() {
+  const std::scoped_lock guard(lock_);
+  has_thread_ = batches_.load() > 0;
+  return !has_thread_;
+}
+
+}  // namespace gantry::mpi

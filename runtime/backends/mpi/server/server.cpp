@@ -1,0 +1,163 @@
+#include "backends/mpi/server/server.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+#include "backends/mpi/server/execution.h"
+#include "backends/mpi/server/voice.h"
+#include "backends/mpi/start.h"
+#include "base/detached_thread.h"
+#include "base/diagnostics.h"
+
+namespace gantry::mpi {
+namespace {
+
+// Each look may take the processor from a kernel, so they are frequent only after one has paid.
+constexpr gpu::PollPace::Naps kStandbyNaps{.shortest = 100 * base::kMicrosecond,
+                                           .longest = 16 * base::kMillisecond};
+constexpr base::Nanoseconds kLongestNapWhileBusy = base::kMillisecond;
+
+/// The main thread runs each request itself, since waking another takes longer than a round trip.
+/// Meanwhile a thread on standby looks now and then for further requests, and runs one if there is.
+/// The next spare thread then takes its place.
+class Server {
+ public:
+  Server(Transport& transport, ServerServices& services)
+      : transport_(transport), shelf_(services), inbox_(transport, kProgramRank) {}
+
+  [[noreturn]] void listen() {
+    shelf_.services().adopt_this_thread();
+    add_spare_thread();
+    for (Hand hand(*this);;) {
+      for (Pace pace; !take(hand.frame);) pace.pause(Pace::Traffic::kNone);
+      // Relaxed, here and below: it only steers the thread on standby, which looks again.
+      is_listening_.store(false, std::memory_order_relaxed);
+      run(hand);
+      is_listening_.store(true, std::memory_order_relaxed);
+      reply(hand);
+    }
+  }
+
+ private:
+  /// What one thread works with.
+  struct Hand {
+    explicit Hand(Server& server) : execution(server.transport_, server.shelf_) {}
+
+    Frame frame;
+    Execution execution;
+    Voice::Errand errand;
+  };
+
+  bool take(Frame& frame) {
+    const std::unique_lock guard(inbox_lock_, std::try_to_lock);
+    if (!guard || !inbox_.poll(frame)) return false;
+    taken_.store(taken_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+    return true;
+  }
+
+  void run(Hand& hand) {
+    Request request{};
+    Reader(hand.frame.bytes()).read(request);
+    hand.errand.begin(request.tag);
+    hand.execution.run(hand.frame);
+    if (hand.execution.is_farewell()) {
+      // A program that ends in mid-kernel gets no destructors, as on a device of its own.
+      if (Voice::Errand::count() == 1) shelf_.remove_all_modules();
+      std::fflush(nullptr);
+    }
+    hand.errand.end();
+  }
+
+  void reply(Hand& hand) {
+    hand.execution.reply();
+    if (!hand.execution.is_farewell()) return;
+    inbox_lock_.lock();
+    inbox_.close();
+    transport_.close();
+    _exit(EXIT_SUCCESS);
+  }
+
+  void add_spare_thread() {
+    ++spare_threads_;
+    if (const int error = base::start_detached<&Server::stand_by>(*this); error != 0) {
+      base::fail("cannot start a thread: %s", std::strerror(error));
+    }
+  }
+
+  [[noreturn]] void stand_by() {
+    shelf_.services().adopt_this_thread();
+    for (Hand hand(*this);; ++spare_threads_) {
+      wait_on_standby(hand.frame);
+      run(hand);
+      reply(hand);
+    }
+  }
+
+  void wait_on_standby(Frame& frame) {
+    const std::scoped_lock guard(standby_lock_);
+    uint64_t seen = 0;
+    for (gpu::PollPace pace(kStandbyNaps);; pace.pause()) {
+      const bool is_needed = !is_listening_.load(std::memory_order_relaxed);
+      if (is_needed && take(frame)) break;
+      const uint64_t taken = taken_.load(std::memory_order_relaxed);
+      if (std::exchange(seen, taken) != taken) pace.shorten_naps_to(kLongestNapWhileBusy);
+    }
+    if (--spare_threads_ == 0) add_spare_thread();
+  }
+
+  Transport& transport_;
+  Shelf shelf_;
+  base::Lock inbox_lock_;
+  Inbox inbox_;
+  std::atomic<uint64_t> taken_ = 0;
+  std::atomic<bool> is_listening_ = true;
+  base::Lock standby_lock_;
+  std::atomic<int> spare_threads_ = 0;
+};
+
+void greet(Transport& transport, const Greeting& greeting, std::span<const LocalDevice> devices) {
+  std::vector<std::byte> message(bytes_of(greeting).begin(), bytes_of(greeting).end());
+  for (const LocalDevice& device : devices) {
+    // Its number is not known yet, so this one is only asked who it is.
+    const backend::Identity& identity = device.backend->open(device.index, 0).identity();
+    const Offer offer{.backend = std::string_view(device.backend_name),
+                      .vendor_name = std::string_view(identity.vendor_name),
+                      .unique_id = std::string_view(identity.unique_id),
+                      .description = std::string_view(identity.description),
+                      .vendor_id = identity.vendor_id,
+                      .is_gpu = device.is_gpu};
+    message.insert(message.end(), bytes_of(offer).begin(), bytes_of(offer).end());
+  }
+  if (message.size() > kFrameBytes) {
+    base::fail("a rank can offer at most %zu devices; see GANTRY_MPI_DEVICES",
+               (kFrameBytes - sizeof greeting) / sizeof(Offer));
+  }
+  Flow flow(transport);
+  flow.add({.way = Transfer::Way::kOut,
+            .block = block_at(message.data(), message.size()),
+            .rank = kProgramRank,
+            .tag = kControlTag});
+  flow.finish();
+}
+
+}  // namespace
+
+void serve(ServerServices& services, std::string_view version) {
+  Transport& transport = start_transport(nullptr);
+  if (transport.rank() == kProgramRank) {
+    base::fail("the launcher does not belong to the MPI library that Gantry was built with");
+  }
+  Greeting greeting{.signature = std::string_view(signature_of(version)),
+                    .offers = services.devices().size()};
+  gethostname(greeting.host.bytes.data(), greeting.host.bytes.size());
+  greet(transport, greeting, services.devices());
+  Voice::start(transport, greeting.host.string());
+  Server(transport, services).listen();
+}
+
+}  // namespace gantry::mpi

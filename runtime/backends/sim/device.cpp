@@ -1,0 +1,171 @@
+#include "backends/sim/device.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <deque>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "backends/gpu/jit.h"
+#include "backends/gpu/launcher.h"
+#include "backends/hosted/module.h"
+#include "backends/sim/checker.h"
+#include "base/diagnostics.h"
+#include "base/settings.h"
+#include "base/topology.h"
+
+namespace gantry::sim {
+namespace {
+
+// The same on every host, so that a program's geometry and rounding are too. More would make each
+// kernel that fills the device dearer; with fewer, a team's part of a reduction outgrows the
+// caches.
+constexpr uint32_t kProcessors = 13;
+constexpr uint32_t kResidentThreads = 2048;
+
+constexpr gpu::Limits kNvidiaLimits{.processors = kProcessors,
+                                    .most_teams = limits_of(Vendor::kNvidia).grid[0],
+                                    .most_threads = UINT64_MAX,
+                                    .ticks_per_second = 1'000'000'000};
+constexpr gpu::Limits kAmdLimits{.processors = kProcessors,
+                                 .most_teams = INT32_MAX,
+                                 .most_threads = limits_of(Vendor::kAmd).grid[0],
+                                 .ticks_per_second = 100'000'000};
+
+/// The thread that launches may be bound to one processor, and its new threads would be too.
+void use_all_processors() { base::bind_this_thread(base::initial_cpus()); }
+
+/// What a gpu::Function's handle points to.
+struct Handle {
+  const Image* image;
+  const Kernel* kernel;
+  const check::Image* checks;
+};
+
+class Code final : public gpu::Code {
+ public:
+  explicit Code(std::unique_ptr<backend::Module> object)
+      : object_(std::move(object)),
+        image_(*reinterpret_cast<const Image*>(object_->find_variable(kImageSymbol))),
+        checks_(
+            reinterpret_cast<const check::Image*>(object_->find_variable(check::kImageSymbol))) {}
+
+  // The checker's reports may name an image's code at any later time.
+  ~Code() override {
+    if (checks_ != nullptr) std::ignore = object_.release();
+  }
+
+  /// Null unless the code is checked.
+  const check::Image* checks() const { return checks_; }
+
+  Vendor vendor() const { return image_.vendor; }
+
+  std::optional<gpu::Function> find_function(const char* name) override {
+    const Kernel* kernel = image_.find_kernel(name);
+    if (kernel == nullptr) return std::nullopt;
+    return gpu::Function{.handle = &handles_.emplace_back(&image_, kernel, checks_),
+                         .occupancy = {.warp_size = image_.warp_size,
+                                       .most_threads = kernel->max_threads,
+                                       .resident_threads = kResidentThreads}};
+  }
+
+  std::optional<gpu::Variable> find_variable(const char* name) override {
+    const Variable* variable = image_.find_variable(name);
+    if (variable == nullptr) return std::nullopt;
+    return gpu::Variable{.address = reinterpret_cast<backend::DeviceAddress>(variable->address),
+                         .bytes = variable->bytes};
+  }
+
+ private:
+  std::unique_ptr<backend::Module> object_;
+  const Image& image_;
+  const check::Image* checks_;
+  std::deque<Handle> handles_;
+};
+
+}  // namespace
+
+Device::Device(backend::HostServices& host, hosted::Runners& runners, int index, int number)
+    : gpu::Device(host, number),
+      identity_{.vendor_name = "unknown",
+                .vendor_id = 0,
+                .runtime_name = "sim",
+                .runtime_id = 0,
+                .unique_id = base::format("SIM-%d", index),
+                .description = "a simulated NVIDIA or AMD GPU on the host's processors"},
+      queues_(*this, runners) {}
+
+backend::DeviceAddress Device::allocate(size_t bytes, size_t alignment, backend::MemoryKind kind) {
+  if (backend::is_checking())
+    return DeviceChecker::get().allocate(number(), bytes, alignment, kind);
+  return reinterpret_cast<backend::DeviceAddress>(base::allocate_aligned(bytes, alignment));
+}
+
+void Device::free(backend::DeviceAddress address, backend::MemoryKind /*kind*/) {
+  if (backend::is_checking()) return DeviceChecker::get().free(address);
+  std::free(reinterpret_cast<void*>(address));
+}
+
+const gpu::Limits& Device::limits() {
+  return vendor_.load() == Vendor::kAmd ? kAmdLimits : kNvidiaLimits;
+}
+
+base::Status Device::start_engine() {
+  if (engine_.load() != nullptr) return {};
+  void* library = dlopen(gpu::installed_file("libgantry-sim.so").c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) return base::Status::error(dlerror());
+  engine_ = reinterpret_cast<decltype(&gantry_sim_run)>(dlsym(library, "gantry_sim_run"));
+  return {};
+}
+
+base::Status Device::load_code(backend::Image image, std::unique_ptr<gpu::Code>& code) {
+  std::vector<std::byte> compiled;
+  std::unique_ptr<backend::Module> object;
+  base::Status status = start_engine();
+  if (status.ok()) status = gpu::compile(image, backend::is_checking() ? "check" : "sim", compiled);
+  if (status.ok()) status = hosted::load_module(compiled, object);
+  if (!status.ok()) return status;
+  auto loaded = std::make_unique<Code>(std::move(object));
+  if (loaded->checks() != nullptr) DeviceChecker::get().note_image(number(), *loaded->checks());
+  vendor_ = loaded->vendor();
+  code = std::move(loaded);
+  return {};
+}
+
+base::Status Device::execute(const backend::Launch& launch) {
+  gpu::Launcher launcher(*this);
+  gpu::Dispatch dispatch{};
+  if (base::Status status = launcher.prepare(launch, dispatch); !status.ok()) return status;
+  const auto& handle = *static_cast<const Handle*>(dispatch.kernel->function.handle);
+  const size_t stack_bytes = std::min<size_t>(base::settings().gpu_stack_size, UINT32_MAX);
+  const Launch simulated{
+      .image = handle.image,
+      .kernel = handle.kernel,
+      .arguments = std::as_bytes(dispatch.arguments),
+      .grid = dispatch.geometry.teams,
+      .block = dispatch.geometry.threads,
+      .dynamic_shared_bytes = dispatch.dynamic_shared_bytes,
+      .stack_bytes = static_cast<uint32_t>(stack_bytes),
+      .host_threads = static_cast<uint32_t>(base::default_thread_count()),
+      .prepare_host_thread = use_all_processors,
+      // Such a kernel is one region, whose barriers every thread must reach.
+      .has_strict_barriers = dispatch.kernel->environment.mode == abi::KernelMode::kSpmd};
+  Outcome outcome;
+  if (handle.checks == nullptr) {
+    engine_.load()(simulated, outcome);
+  } else {
+    DeviceChecker::get().run({.device = number(),
+                              .construct = launch.construct,
+                              .image = handle.checks,
+                              .mode = dispatch.kernel->environment.mode},
+                             simulated, outcome);
+  }
+  if (outcome.failure == Failure::kNone) return launcher.conclude({});
+  has_failed_ = true;
+  return launcher.conclude(base::Status::error(outcome.message.data()));
+}
+
+}  // namespace gantry::sim

@@ -1,0 +1,41 @@
+// One simulated GPU.
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "backends/gpu/device.h"
+#include "backends/hosted/queue.h"
+#include "backends/hosted/runners.h"
+#include "simulator/engine/interface.h"
+
+namespace gantry::sim {
+
+class Device final : public gpu::Device, hosted::Processor {
+ public:
+  Device(backend::HostServices& host, hosted::Runners& runners, int index, int number);
+
+  const backend::Identity& identity() override { return identity_; }
+  bool reaches_host_memory() override { return true; }
+  backend::DeviceAddress allocate(size_t bytes, size_t alignment,
+                                  backend::MemoryKind kind) override;
+  void free(backend::DeviceAddress address, backend::MemoryKind kind) override;
+  backend::Queue& borrow_queue(backend::QueueMode mode) override { return queues_.borrow(mode); }
+  void return_queue(backend::Queue& queue) override { queues_.give_back(queue); }
+
+  const gpu::Limits& limits() override;
+  base::Status load_code(backend::Image image, std::unique_ptr<gpu::Code>& code) override;
+  bool is_alive() override { return !has_failed_.load(); }
+
+ private:
+  base::Status execute(const backend::Launch& launch) override;
+  base::Status start_engine();
+
+  backend::Identity identity_;
+  hosted::QueuePool queues_;
+  std::atomic<decltype(&gantry_sim_run)> engine_ = nullptr;
+  std::atomic<Vendor> vendor_ = Vendor::kNvidia;  ///< Of the image that was loaded last.
+  std::atomic<bool> has_failed_ = false;
+};
+
+}  // namespace gantry::sim
