@@ -19,20 +19,6 @@ endfunction()
 
 add_config(22 gantry.cfg)
 
-# Clang 23's device code is linked by the tools of 22, so that the simulator can read the result.
-# conda-forge's has none of its own.
-set(tools ${PROJECT_BINARY_DIR}/lib/gantry/link-23)
-set(more "\n# The tools that link device code.\n-B<CFGDIR>/../lib/gantry/link-23\n")
-add_config(23 clang-23.cfg)
-configure_file(older-ir ${tools}/gpu/older-ir COPYONLY)
-foreach(tool IN ITEMS ld.lld clang-nvlink-wrapper)
-  configure_file(link-newer-ir ${tools}/gpu/${tool} COPYONLY)
-endforeach()
-foreach(tool IN ITEMS clang-linker-wrapper llvm-offload-binary)
-  file(CREATE_LINK /usr/lib/llvm-22/bin/${tool} ${tools}/${tool} SYMBOLIC)
-endforeach()
-
-configure_file(clang-19.cfg ${PROJECT_BINARY_DIR}/etc/clang-19.cfg COPYONLY)
 configure_file(any-clang.cfg ${PROJECT_BINARY_DIR}/etc/any-clang.cfg COPYONLY)
 # Clang 16 to 19 link this for any device, though only a GPU needs anything in it.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/gantry/link/libomptarget.devicertl.a
