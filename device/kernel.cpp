@@ -14,7 +14,7 @@ namespace team {
 
 GANTRY_PER_BLOCK Shared<Mode> mode;
 GANTRY_PER_BLOCK Shared<bool> may_nest;
-GANTRY_PER_BLOCK Shared<bool> is_intricate;
+GANTRY_PER_BLOCK Shared<bool> needs_thread_state;
 GANTRY_PER_BLOCK Shared<uint32_t> region_size;
 GANTRY_PER_BLOCK Shared<uint32_t> bound;
 GANTRY_PER_BLOCK Shared<uint32_t> slot_bytes;
@@ -42,7 +42,7 @@ uint32_t main_thread() { return (gpu::block_size() - 1) & -gpu::warp_size(); }
 [[gnu::always_inline]] inline void start_team(const abi::KernelEnvironment& kernel, char* scratch) {
   team::mode = mode_of(kernel);
   team::may_nest = kernel.may_nest != 0;
-  team::is_intricate = false;
+  team::needs_thread_state = false;
   team::region_size = gpu::block_size();
   team::bound = kernel.most_threads;
   team::slot_bytes = kernel.reduction_bytes;

@@ -83,7 +83,7 @@ GANTRY_API [[gnu::always_inline]] void __kmpc_parallel_60(const abi::Location* /
       (team::last_thread == team::kAnyThread && thread < size)) {
     if (size > 1 && (team::mode != Mode::kSpmd || !is_whole_block)) team::region_size = size;
     // Regions that are not an SPMD kernel's own have wrappers, so their functions lose this store.
-    if (wrapper == nullptr && !is_whole_block && is_outermost) team::is_intricate = true;
+    if (wrapper == nullptr && !is_whole_block && is_outermost) team::needs_thread_state = true;
     state::set_place(inside);
     int32_t numbers[] = {static_cast<int32_t>(thread), 0};
     call(body, numbers, arguments, count);
@@ -107,7 +107,7 @@ GANTRY_API [[gnu::always_inline]] void __kmpc_parallel_51(const abi::Location* w
 GANTRY_API void __kmpc_serialized_parallel(const abi::Location* /*where*/, int32_t /*thread*/) {
   frames::push({.place = state::place().bits()});
   state::set_place(state::place().inside_region(1));
-  team::is_intricate = true;
+  team::needs_thread_state = true;
 }
 
 GANTRY_API void __kmpc_end_serialized_parallel(const abi::Location* /*where*/, int32_t /*thread*/) {

@@ -138,7 +138,7 @@ GANTRY_API void __kmpc_distribute_static_fini(const Location* /*where*/, int32_t
 
 GANTRY_API void __kmpc_doacross_init(const Location* /*where*/, int32_t /*thread*/,
                                      int32_t /*count*/, const abi::LoopDimension* /*dimensions*/) {
-  team::is_intricate = true;
+  team::needs_thread_state = true;
   state::set_place(state::place().with(Place::kInDoacross));
 }
 

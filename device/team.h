@@ -23,7 +23,7 @@ extern Shared<Mode> mode;
 extern Shared<bool> may_nest;
 
 /// Set once an SPMD kernel's outermost region is not the whole block, or has a doacross loop.
-extern Shared<bool> is_intricate;
+extern Shared<bool> needs_thread_state;
 
 /// The threads of the outermost region, while it is active.
 extern Shared<uint32_t> region_size;
@@ -50,8 +50,8 @@ inline uint32_t most_workers(Mode kind = mode) {
 }
 
 /// Whether every construct so far binds to the whole block, so that no thread need look up its own
-/// state. A thread to which that does not apply has set is_intricate itself.
-inline bool is_plain() { return mode == Mode::kSpmd && !may_nest && !is_intricate; }
+/// state. A thread to which that does not apply has set needs_thread_state itself.
+inline bool is_plain() { return mode == Mode::kSpmd && !may_nest && !needs_thread_state; }
 
 }  // namespace team
 }  // namespace gantry::device
