@@ -73,7 +73,7 @@ class ForeignStream {
   virtual void* native() = 0;
 
   /// The end of the work so far, for the device's queues to follow.
-  virtual Milestone mark() = 0;
+  virtual SyncPoint mark() = 0;
 
  protected:
   ~ForeignStream() = default;

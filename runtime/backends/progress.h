@@ -5,7 +5,7 @@
 
 namespace gantry::backend {
 
-/// Something that has tickets in flight and gains from being looked after.
+/// Something that has batches in flight and gains from being looked after.
 class Pollable {
  public:
   /// Resumes what has completed, or does some of the work. Returns whether anything happened.

@@ -1,4 +1,4 @@
-// Ordered work on a device, and the tickets that stand for its completion.
+// Ordered work on a device.
 #pragma once
 
 #include <array>
@@ -9,6 +9,7 @@
 #include <span>
 
 #include "abi/device_runtime.h"
+#include "backends/sync_point.h"
 #include "base/call.h"
 #include "base/os.h"
 #include "base/status.h"
@@ -62,23 +63,6 @@ struct Launch {
 };
 
 class Device;
-class Queue;
-
-/// Stands for all that a queue was given up to some point. It stays valid for ever.
-struct Ticket {
-  Queue* queue = nullptr;  ///< Null if the work is already done.
-  uint64_t position = 0;
-
-  bool is_reached() const;
-  void wait() const;
-};
-
-/// A point that a device will pass with no more help from the host, so that its other queues can
-/// wait for it there. It stays valid for ever.
-struct Milestone {
-  void* line = nullptr;  ///< Only the backend knows what it points to. Null if already passed.
-  uint64_t point = 0;
-};
 
 /// What happens when a queue has finished its work.
 class Continuation {
@@ -93,15 +77,15 @@ class Continuation {
 /// Runs commands in order, possibly later. One construct at a time gives it commands, and ends each
 /// batch with finish() or then(). The spans, and the host memory that copies name, must stay valid
 /// until the batch is over. A failure is reported at the end of its batch.
-class Queue {
+class Queue : public Timeline {
  public:
   /// The copies run in order too. A backend may merge small ones.
   virtual void copy(std::span<const Copy> copies) = 0;
   virtual void fill(DeviceAddress address, uint8_t value, size_t bytes) = 0;
   virtual void launch(const Launch& launch) = 0;
 
-  /// A ticket for the commands so far.
-  virtual Ticket mark() = 0;
+  /// The end of the commands so far, for the host to wait for. It lies on this queue's timeline.
+  virtual SyncPoint mark() = 0;
 
   /// Waits for the commands so far.
   virtual base::Status finish() = 0;
@@ -124,25 +108,16 @@ class Queue {
   /// Whether the device can order queues by itself. Only then are the next two called.
   virtual bool can_follow() { return false; }
 
-  /// Holds later commands back until a milestone of the same device is passed.
-  virtual void follow(Milestone /*milestone*/) {}
+  /// Holds later commands back until the device reaches `point`, which must have come from submit()
+  /// or ForeignStream::mark() on the same device.
+  virtual void follow(SyncPoint /*point*/) {}
 
-  /// Starts the commands so far, and returns their end unless they need the host again.
-  virtual std::optional<Milestone> submit() { return std::nullopt; }
+  /// Starts the commands so far, and returns their end if the device will reach it with no more
+  /// help from the host.
+  virtual std::optional<SyncPoint> submit() { return std::nullopt; }
 
  protected:
-  friend Ticket;
   ~Queue() = default;
-
-  /// Any thread may call these two, at any time.
-  virtual bool has_reached(uint64_t position) = 0;
-  virtual void wait_for(uint64_t position) = 0;
 };
-
-inline bool Ticket::is_reached() const { return queue == nullptr || queue->has_reached(position); }
-
-inline void Ticket::wait() const {
-  if (queue != nullptr) queue->wait_for(position);
-}
 
 }  // namespace gantry::backend

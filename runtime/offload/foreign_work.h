@@ -10,7 +10,7 @@ namespace gantry::offload {
 struct ForeignWork {
   Device* device;
   const abi::Location* where;
-  backend::Milestone end;
+  backend::SyncPoint end;
   backend::ForeignStream* stream_to_return;  ///< Once the work is done; may be null.
 };
 

@@ -38,12 +38,12 @@ bool Job::start_in_chain() {
 
   task::vouch_for_routine(*task_);
   for (const task::Handover& one : received) {
-    queue_->follow(one.milestone);
+    queue_->follow(one.end);
     own.depth = std::max(own.depth, one.depth + 1);
   }
   step(*queue_);
-  if (const auto milestone = queue_->submit(); milestone && own.depth < kLongestChain) {
-    own.milestone = *milestone;
+  if (const auto end = queue_->submit(); end && own.depth < kLongestChain) {
+    own.end = *end;
     task::leave_handover(*task_, own);
   }
   queue_->then(*this);

@@ -26,10 +26,10 @@ struct Range {
   bool operator==(const Range&) const = default;
 };
 
-/// The ticket for the copies that fill or drain a plan's mappings, once they are submitted.
+/// The end of the copies that fill or drain a plan's mappings, once they are submitted.
 struct Transit {
   std::atomic<bool> is_submitted = false;
-  backend::Ticket ticket;
+  backend::SyncPoint end;
   const void* waiter = nullptr;  ///< Identifies the thread of a blocking construct.
 };
 

@@ -86,9 +86,9 @@ void MappingTable::erase(Mapping& mapping) {
   ++erasures_;
 }
 
-void MappingTable::announce(Transit& transit, backend::Ticket ticket) {
-  transit.ticket = ticket;
-  // Release: publishes the ticket and the device addresses. The addition orders it for sleepers.
+void MappingTable::announce(Transit& transit, backend::SyncPoint end) {
+  transit.end = end;
+  // Release: publishes the point and the device addresses. The addition orders it for sleepers.
   transit.is_submitted.store(true, std::memory_order_release);
   announcements_.fetch_add(1);
   announced_.ring();
@@ -146,11 +146,11 @@ void MappingTable::await_transits_slowly(const Items& items) {
 void MappingTable::await_transit(Mapping& mapping) {
   const uint32_t announcements = announcements_.load();
   const bool is_submitted = mapping.transit->is_submitted.load();
-  const backend::Ticket ticket = is_submitted ? mapping.transit->ticket : backend::Ticket{};
-  if (is_submitted && ticket.is_reached()) return settle(mapping);
+  const backend::SyncPoint end = is_submitted ? mapping.transit->end : backend::SyncPoint{};
+  if (is_submitted && end.is_reached()) return settle(mapping);
   lock_.unlock();
   if (is_submitted) {
-    ticket.wait();
+    end.wait();
   } else {
     base::wait_until(announced_, [&] { return announcements_.load() != announcements; });
   }

@@ -80,10 +80,10 @@ class MappingTable {
     }
   }
 
-  /// A plan counts its transit while mappings point to it, and announces its ticket without a lock.
+  /// A plan counts its transit while mappings point to it, and announces its end without a lock.
   void begin_transit() { ++transits_; }
   void end_transit() { --transits_; }
-  void announce(Transit& transit, backend::Ticket ticket);
+  void announce(Transit& transit, backend::SyncPoint end);
 
   static const void* this_thread() { return __builtin_thread_pointer(); }
 

@@ -170,7 +170,8 @@ bool Plan::submit_work(backend::Queue& queue) {
   } else if (!copies_.empty()) {
     queue.copy(copies_);
   }
-  if (has_transit_) table_.announce(transit_, copies_.empty() ? backend::Ticket{} : queue.mark());
+  if (has_transit_)
+    table_.announce(transit_, copies_.empty() ? backend::SyncPoint{} : queue.mark());
   return !copies_.empty();
 }
 

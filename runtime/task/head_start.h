@@ -18,7 +18,7 @@ namespace gantry::task {
 /// Where a task's work ends. This layer only passes it on.
 struct Handover {
   const void* device = nullptr;  ///< Null for a predecessor that is complete.
-  backend::Milestone milestone;
+  backend::SyncPoint end;
   uint64_t epoch = 0;  ///< Of the device's mappings, when the work was planned.
   uint32_t depth = 0;  ///< The length of the chain that ends with it.
 };

@@ -1,6 +1,6 @@
 # Fake GPU drivers, each in a folder of its own, and the offload tests on each.
 
-add_library(fake_common OBJECT common/calls.cpp common/lane.cpp common/program.cpp)
+add_library(fake_common OBJECT common/calls.cpp common/serial_queue.cpp common/program.cpp)
 target_include_directories(fake_common PUBLIC . ..)
 target_compile_options(fake_common PUBLIC -O0 -gline-tables-only -fvisibility=hidden)
 target_link_libraries(fake_common PUBLIC gantry_core gantry_sim)

@@ -32,13 +32,13 @@ int become_server() {
   return become_program(command.data());
 }
 
-void issue_ticket() {
+void issue_token() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0 || write(ends[1], "!", 1) != 1) {
     throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
   }
   const auto path = std::filesystem::canonical("/proc/self") / "fd" / std::to_string(ends[0]);
-  setenv(mpi::kTicketVariable, path.c_str(), /*replace=*/1);
+  setenv(mpi::kTokenVariable, path.c_str(), /*replace=*/1);
 }
 
 }  // namespace
@@ -51,11 +51,10 @@ bool wants_other_ranks() {
 
 int on_first_rank(const std::function<int()>& action) {
   const std::optional<int> rank = base::launcher_rank();
-  // With a ticket, this command is itself part of what rank 0 runs.
-  if (!wants_other_ranks() || !rank || std::getenv(mpi::kTicketVariable) != nullptr)
-    return action();
+  // With a token, this command is itself part of what rank 0 runs.
+  if (!wants_other_ranks() || !rank || std::getenv(mpi::kTokenVariable) != nullptr) return action();
   if (*rank != mpi::kProgramRank) return become_server();
-  issue_ticket();
+  issue_token();
   const int status = action();
   gantry_dismiss_ranks();
   return status;

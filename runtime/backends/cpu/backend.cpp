@@ -29,7 +29,7 @@ class ImmediateQueue final : public backend::Queue, public hosted::Processor {
   }
   void launch(const backend::Launch& launch) override { host_.run_kernel(device_number_, launch); }
   void stamp(base::Nanoseconds& time) override { time = base::now(); }
-  backend::Ticket mark() override { return {}; }
+  backend::SyncPoint mark() override { return {}; }
   base::Status finish() override { return {}; }
   void then(backend::Continuation& next) override { next.resume({}); }
 

@@ -118,10 +118,10 @@ base::Status Device::make_stream(gpu::Stream::Use /*use*/, std::unique_ptr<gpu::
   return status;
 }
 
-base::Status Device::make_marker(gpu::Marker::Kind kind, std::unique_ptr<gpu::Marker>& marker) {
+base::Status Device::make_event(gpu::Event::Kind kind, std::unique_ptr<gpu::Event>& event) {
   auto made = std::make_unique<Event>(context_, clock_);
   base::Status status = made->create(kind);
-  if (status.ok()) marker = std::move(made);
+  if (status.ok()) event = std::move(made);
   return status;
 }
 

@@ -26,7 +26,7 @@ class Device final : public gpu::StreamDevice {
   base::Status start() override { return context_.retain(); }
   base::Status load_image(backend::Image image, std::unique_ptr<gpu::Code>& code) override;
   base::Status make_stream(gpu::Stream::Use use, std::unique_ptr<gpu::Stream>& stream) override;
-  base::Status make_marker(gpu::Marker::Kind kind, std::unique_ptr<gpu::Marker>& marker) override;
+  base::Status make_event(gpu::Event::Kind kind, std::unique_ptr<gpu::Event>& event) override;
   Health health() override { return context_.health(); }
   backend::NativeHandles native_handles() override;
 

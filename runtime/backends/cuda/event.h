@@ -28,7 +28,7 @@ class Clock {
 };
 
 /// It lives for ever.
-class Event final : public gpu::Marker {
+class Event final : public gpu::Event {
  public:
   Event(Context& context, Clock& clock) : context_(context), clock_(clock) {}
 

@@ -84,13 +84,12 @@ base::Status Stream::allow_shared_memory(const gpu::Dispatch& dispatch) {
                        gpu.most_shared_bytes - kernel.shared_bytes);
 }
 
-base::Status Stream::record(gpu::Marker& marker) {
-  return context_.call(&Driver::cuEventRecord, static_cast<Event&>(marker).handle(), handle_);
+base::Status Stream::record(gpu::Event& event) {
+  return context_.call(&Driver::cuEventRecord, static_cast<Event&>(event).handle(), handle_);
 }
 
-base::Status Stream::wait_for(gpu::Marker& marker) {
-  return context_.call(&Driver::cuStreamWaitEvent, handle_, static_cast<Event&>(marker).handle(),
-                       0);
+base::Status Stream::wait_for(gpu::Event& event) {
+  return context_.call(&Driver::cuStreamWaitEvent, handle_, static_cast<Event&>(event).handle(), 0);
 }
 
 base::Status Stream::synchronize() { return context_.call(&Driver::cuStreamSynchronize, handle_); }

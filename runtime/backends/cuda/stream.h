@@ -16,8 +16,8 @@ class Stream final : public gpu::Stream {
   base::Status copy(const backend::Copy& copy) override;
   base::Status fill(backend::DeviceAddress address, uint8_t value, size_t bytes) override;
   base::Status dispatch(const gpu::Dispatch& dispatch) override;
-  base::Status record(gpu::Marker& marker) override;
-  base::Status wait_for(gpu::Marker& marker) override;
+  base::Status record(gpu::Event& event) override;
+  base::Status wait_for(gpu::Event& event) override;
   base::Status synchronize() override;
   void* native() override { return handle_; }
 

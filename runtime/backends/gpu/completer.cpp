@@ -28,7 +28,7 @@ constinit thread_local int own_work = 0;
 
 }  // namespace
 
-void Completer::watch(StreamQueue& queue, StreamQueue::Wait wait) {
+void Completer::watch(StreamQueue& queue, backend::SyncPoint wait) {
   go_on_if_exiting_thread();
   ++batches_;
   ++arrivals_;
@@ -123,7 +123,7 @@ bool Completer::advance_one(Caller caller) {
   const std::optional<Watch> due = is_stopped_ ? std::nullopt : take_due(caller);
   if (due) {
     ++own_work;
-    const std::optional<StreamQueue::Wait> wait = due->queue->advance_deferred();
+    const std::optional<backend::SyncPoint> wait = due->queue->advance_deferred();
     --own_work;
     const std::scoped_lock guard(lock_);
     if (caller == Caller::kOwnThread) --busy_threads_;
@@ -143,13 +143,12 @@ bool Completer::advance_one(Caller caller) {
 std::optional<Completer::Watch> Completer::take_due(Caller caller) {
   if (is_polling_.load() || is_polling_.exchange(true)) return std::nullopt;
   const auto is_due = [](const Watch& watch) {
-    const Lane* lane = watch.wait.lane;
-    return lane == nullptr || lane->has_passed(watch.wait.point) || lane->has_failed();
+    return watch.wait.is_reached() || StreamTimeline::of(watch.wait)->has_failed();
   };
   std::unique_lock guard(lock_);
   auto found = std::ranges::find_if(watches_, is_due);
   if (found == watches_.end()) {
-    poll_lanes(guard);
+    poll_streams(guard);
     found = std::ranges::find_if(watches_, is_due);
   }
   is_polling_ = false;
@@ -161,13 +160,14 @@ std::optional<Completer::Watch> Completer::take_due(Caller caller) {
   return due;
 }
 
-void Completer::poll_lanes(std::unique_lock<base::Lock>& guard) {
-  base::SmallVector<Lane*, 32> lanes;
+void Completer::poll_streams(std::unique_lock<base::Lock>& guard) {
+  base::SmallVector<StreamTimeline*, 32> streams;
   for (const Watch& watch : watches_) {
-    if (std::ranges::find(lanes, watch.wait.lane) == lanes.end()) lanes.push_back(watch.wait.lane);
+    StreamTimeline* timeline = StreamTimeline::of(watch.wait);
+    if (std::ranges::find(streams, timeline) == streams.end()) streams.push_back(timeline);
   }
   guard.unlock();
-  for (Lane* lane : lanes) lane->poll();
+  for (StreamTimeline* timeline : streams) timeline->poll();
   guard.lock();
 }
 

@@ -25,7 +25,7 @@ class Completer final : backend::Pollable {
   explicit Completer(StreamDevice& device) : device_(device) {}
 
   /// Calls advance_deferred() on `queue` when `wait` is over, and so on until the batch is.
-  void watch(StreamQueue& queue, StreamQueue::Wait wait);
+  void watch(StreamQueue& queue, backend::SyncPoint wait);
 
   /// Gives the batches in flight a moment to end, since the child cannot complete them.
   void pause_for_fork();
@@ -38,7 +38,7 @@ class Completer final : backend::Pollable {
  private:
   struct Watch {
     StreamQueue* queue;
-    StreamQueue::Wait wait;
+    backend::SyncPoint wait;
   };
 
   void live();
@@ -52,7 +52,7 @@ class Completer final : backend::Pollable {
   enum class Caller : uint8_t { kOwnThread, kGuest };
   bool advance_one(Caller caller);
   std::optional<Watch> take_due(Caller caller);
-  void poll_lanes(std::unique_lock<base::Lock>& guard);
+  void poll_streams(std::unique_lock<base::Lock>& guard);
 
   StreamDevice& device_;
   base::Lock lock_;  ///< Never held while the driver is called.

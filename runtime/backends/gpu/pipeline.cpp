@@ -1,11 +1,11 @@
-// Giving commands to the lane, and retiring them.
+// Giving commands to the stream, and retiring them.
 #include "backends/gpu/pipeline.h"
 
 #include <algorithm>
 #include <span>
 #include <utility>
 
-#include "backends/gpu/machinery.h"
+#include "backends/gpu/queue_resources.h"
 #include "base/stack.h"
 
 namespace gantry::gpu {
@@ -14,19 +14,20 @@ void Pipeline::fail(base::Status status) {
   if (failure_.ok()) failure_ = std::move(status);
 }
 
-bool Pipeline::find_lane() {
-  if (lane_ != nullptr || has_failed()) return !has_failed();
-  LanePool& lanes = machinery_.lanes;
-  fail(shares_lanes_ ? lanes.join_any(lane_) : lanes.make(Stream::Use::kRuntime, lane_));
+bool Pipeline::find_stream() {
+  if (timeline_ != nullptr || has_failed()) return !has_failed();
+  StreamPool& streams = resources_.streams;
+  fail(shares_streams_ ? streams.join_any(timeline_)
+                       : streams.make(Stream::Use::kRuntime, timeline_));
   return !has_failed();
 }
 
 template <class Give>
 void Pipeline::submit(Give give) {
   flush();
-  if (!find_lane()) return;
+  if (!find_stream()) return;
   open_.has_commands = true;
-  fail(lane_->submit(give));
+  fail(timeline_->submit(give));
 }
 
 void Pipeline::submit_copy(const backend::Copy& copy) {
@@ -40,7 +41,7 @@ bool Pipeline::flush() {
 
 // For a command that may read or write any host memory that the device can reach.
 bool Pipeline::may_touch_host() {
-  if (has_unloads() && !drain()) return false;
+  if (has_copy_outs() && !drain()) return false;
   may_write_host_ = true;
   return true;
 }
@@ -60,79 +61,80 @@ bool Pipeline::dispatch(const Dispatch& dispatch) {
 }
 
 // The next command in one stream starts sooner than one that waits for another stream.
-void Pipeline::follow(Lane& lane, Lane::Point point) {
-  if (lane.has_passed(point) || has_failed()) return;
-  if (lane_ == nullptr && shares_lanes_ && machinery_.lanes.join_at(lane, point)) {
-    lane_ = &lane;
+void Pipeline::follow(StreamTimeline& timeline, uint64_t position) {
+  if (timeline.has_reached(position) || has_failed()) return;
+  if (timeline_ == nullptr && shares_streams_ && resources_.streams.join_at(timeline, position)) {
+    timeline_ = &timeline;
   }
-  if (!find_lane()) return;
+  if (!find_stream()) return;
   open_.has_commands = true;
   may_write_host_ = true;
-  if (lane_ != &lane) fail(lane_->follow(lane, point));
+  if (timeline_ != &timeline) fail(timeline_->follow(timeline, position));
 }
 
 void Pipeline::stamp(base::Nanoseconds& time) {
-  if (!find_lane()) return;
+  if (!find_stream()) return;
   open_.has_commands = true;
-  close_stretch(&time);
+  close_segment(&time);
 }
 
 void Pipeline::mark(uint64_t position) {
-  close_stretch();
-  if (stretches_.empty()) {
+  close_segment();
+  if (segments_.empty()) {
     reached_ = position;
   } else {
-    stretches_.back().position = position;
+    segments_.back().position = position;
   }
 }
 
-void Pipeline::close_stretch(base::Nanoseconds* time) {
+void Pipeline::close_segment(base::Nanoseconds* time) {
   if (!flush()) return;
-  open_.end = lane_->record(time);
-  stretches_.push_back(std::exchange(open_, {}));
+  open_.end = timeline_->record(time);
+  segments_.push_back(std::exchange(open_, {}));
 }
 
 bool Pipeline::drain() {
-  close_stretch();
-  return stretches_.empty();
+  close_segment();
+  return segments_.empty();
 }
 
 void Pipeline::retire() {
-  if (lane_ == nullptr) return;
-  if (lane_->has_failed()) return retire_all();
+  if (timeline_ == nullptr) return;
+  if (timeline_->has_failed()) return retire_all();
   const auto first_ahead = std::ranges::find_if(
-      stretches_, [&](const Stretch& stretch) { return !lane_->has_passed(stretch.end); });
-  for (const Stretch& stretch : std::span(stretches_.begin(), first_ahead)) retire(stretch);
-  stretches_.erase(stretches_.begin(), first_ahead);
-  if (stretches_.empty() && !open_.has_commands && !kept_) may_write_host_ = false;
+      segments_, [&](const Segment& segment) { return !timeline_->has_reached(segment.end); });
+  for (const Segment& segment : std::span(segments_.begin(), first_ahead)) retire(segment);
+  segments_.erase(segments_.begin(), first_ahead);
+  if (segments_.empty() && !open_.has_commands && !kept_) may_write_host_ = false;
 }
 
 void Pipeline::retire_all() {
-  if (lane_ != nullptr && lane_->has_failed()) fail(base::Status::error(lane_->failure()));
-  for (const Stretch& stretch : stretches_) retire(stretch);
-  stretches_.clear();
+  if (timeline_ != nullptr && timeline_->has_failed())
+    fail(base::Status::error(timeline_->failure()));
+  for (const Segment& segment : segments_) retire(segment);
+  segments_.clear();
   retire(std::exchange(open_, {}));
   kept_.reset();
   may_write_host_ = false;
 }
 
-void Pipeline::retire(const Stretch& stretch) {
+void Pipeline::retire(const Segment& segment) {
   if (!has_failed()) {
-    for (const backend::Copy& unload : std::span(unloads_).first(stretch.unloads)) {
+    for (const backend::Copy& copy_out : std::span(copy_outs_).first(segment.copy_outs)) {
       // A deferred copy may have been planned long before its variable's thread began to end.
-      if (shares_lanes_ && base::AbandonedStack::contains(unload.destination)) continue;
-      machinery_.crew.copy(unload);
+      if (shares_streams_ && base::AbandonedStack::contains(copy_out.destination)) continue;
+      resources_.copy_threads.copy(copy_out);
     }
   }
-  unloads_.erase(unloads_.begin(), unloads_.begin() + stretch.unloads);
-  machinery_.staging.give_back(stretch.staging);
-  if (stretch.position != 0) reached_ = stretch.position;
+  copy_outs_.erase(copy_outs_.begin(), copy_outs_.begin() + segment.copy_outs);
+  resources_.staging.give_back(segment.staging);
+  if (segment.position != 0) reached_ = segment.position;
 }
 
 base::Status Pipeline::end_batch(uint64_t position) {
   retire_all();
-  if (lane_ != nullptr && shares_lanes_) machinery_.lanes.leave(*lane_);
-  if (lane_ != nullptr && (shares_lanes_ || lane_->has_failed())) lane_ = nullptr;
+  if (timeline_ != nullptr && shares_streams_) resources_.streams.leave(*timeline_);
+  if (timeline_ != nullptr && (shares_streams_ || timeline_->has_failed())) timeline_ = nullptr;
   if (reached() != position) reached_ = position;
   return std::exchange(failure_, {});
 }

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "backends/copy_pieces.h"
-#include "backends/gpu/machinery.h"
 #include "backends/gpu/pipeline.h"
+#include "backends/gpu/queue_resources.h"
 #include "base/diagnostics.h"
 
 namespace gantry::gpu {
@@ -50,19 +50,19 @@ bool Pipeline::copy(const Copy& copy, size_t& done, Effort effort) {
 bool Pipeline::goes_directly(const Copy& copy) const {
   if (copy.direction == Direction::kOnDevice) return true;
   const bool staging_would_wait = copy.direction == Direction::kToDevice && may_write_host_;
-  if (total_bytes(copy) <= machinery_.tuning.small_copy && !staging_would_wait) return false;
+  if (total_bytes(copy) <= resources_.tuning.small_copy && !staging_would_wait) return false;
   const HostRange host = host_end(copy);
-  return machinery_.device.is_pinned(host.begin, host.bytes);
+  return resources_.device.is_pinned(host.begin, host.bytes);
 }
 
 bool Pipeline::copy_directly(const Copy& copy) {
   if (copy.direction == Direction::kOnDevice) {
     if (!may_touch_host()) return false;
   } else {
-    const auto is_in_the_way = [&](const Copy& unload) {
-      return overlap(host_end(unload), host_end(copy));
+    const auto is_in_the_way = [&](const Copy& copy_out) {
+      return overlap(host_end(copy_out), host_end(copy));
     };
-    if (std::ranges::any_of(unloads_, is_in_the_way) && !drain()) return false;
+    if (std::ranges::any_of(copy_outs_, is_in_the_way) && !drain()) return false;
     may_write_host_ |= copy.direction == Direction::kToHost;
   }
   submit_copy(copy);
@@ -70,7 +70,7 @@ bool Pipeline::copy_directly(const Copy& copy) {
 }
 
 bool Pipeline::stage(const Copy& copy, size_t& done, Effort effort) {
-  const Tuning& tuning = machinery_.tuning;
+  const Tuning& tuning = resources_.tuning;
   const size_t total = total_bytes(copy);
   const bool is_large = total > tuning.block;
   if (is_large && effort == Effort::kBrief) return false;
@@ -86,7 +86,7 @@ bool Pipeline::stage(const Copy& copy, size_t& done, Effort effort) {
     stage_piece(piece);
     done += total_bytes(piece);
     // The device works on this piece while the host works on the next, or on the one before.
-    if (is_large) close_stretch();
+    if (is_large) close_segment();
   }
   return true;
 }
@@ -94,11 +94,11 @@ bool Pipeline::stage(const Copy& copy, size_t& done, Effort effort) {
 // Leaves room for `bytes`, or else all of a block.
 bool Pipeline::make_room(size_t bytes) {
   if (open_.staged_bytes + kStagingAlignment + bytes <= open_.staging.bytes) return true;
-  if (open_.staging.bytes != 0) close_stretch();
+  if (open_.staging.bytes != 0) close_segment();
   const size_t in_flight = std::ranges::count_if(
-      stretches_, [](const Stretch& stretch) { return stretch.staging.bytes != 0; });
-  if (has_failed() || in_flight >= machinery_.tuning.depth) return false;
-  open_.staging = machinery_.staging.take(bytes);
+      segments_, [](const Segment& segment) { return segment.staging.bytes != 0; });
+  if (has_failed() || in_flight >= resources_.tuning.depth) return false;
+  open_.staging = resources_.staging.take(bytes);
   if (open_.staging.bytes != 0) return true;
   if (in_flight == 0) {
     fail(base::Status::error(
@@ -130,10 +130,10 @@ void Pipeline::stage_piece(const Copy& piece) {
   const Copy first_leg = packed_into(piece, staging);
   const Copy second_leg = unpacked_from(piece, staging);
   if (piece.direction == Direction::kToDevice) {
-    machinery_.crew.copy(first_leg);
+    resources_.copy_threads.copy(first_leg);
   } else {
-    unloads_.push_back(second_leg);
-    ++open_.unloads;
+    copy_outs_.push_back(second_leg);
+    ++open_.copy_outs;
     may_write_host_ = true;
   }
   if (merges) {

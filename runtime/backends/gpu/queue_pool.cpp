@@ -7,7 +7,7 @@ StreamQueue& QueuePool::borrow(backend::QueueMode mode) {
   ++loans_;
   ++lent_;
   std::vector<StreamQueue*>& idle = idle_[static_cast<size_t>(mode)];
-  if (idle.empty()) return all_.emplace_back(machinery_, mode);
+  if (idle.empty()) return all_.emplace_back(resources_, mode);
   StreamQueue& queue = *idle.back();
   idle.pop_back();
   return queue;

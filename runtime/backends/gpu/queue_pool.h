@@ -13,7 +13,7 @@ namespace gantry::gpu {
 
 class QueuePool {
  public:
-  explicit QueuePool(Machinery& machinery) : machinery_(machinery) {}
+  explicit QueuePool(QueueResources& resources) : resources_(resources) {}
 
   StreamQueue& borrow(backend::QueueMode mode);
   void give_back(StreamQueue& queue);
@@ -26,7 +26,7 @@ class QueuePool {
   std::vector<const Kernel*> running_kernels();
 
  private:
-  Machinery& machinery_;
+  QueueResources& resources_;
   base::Lock lock_;
   std::deque<StreamQueue> all_;
   std::array<std::vector<StreamQueue*>, 2> idle_;  ///< By mode.

@@ -1,4 +1,4 @@
-// What a vendor's driver does for a StreamDevice: ordered asynchronous commands, and markers.
+// What a vendor's driver does for a StreamDevice: ordered asynchronous commands, and events.
 //
 // Any thread may make any of these calls, so each one sees to what the driver needs of its thread,
 // such as a current context. None comes before the device has started, or in the child of a fork.
@@ -15,19 +15,19 @@
 
 namespace gantry::gpu {
 
-/// A point in a stream: a CUDA event, or an HSA signal.
+/// A CUDA event or an HSA signal, of which a StreamTimeline makes its positions.
 ///
 /// Once it is recorded, several threads may ask it at once, while another uses the stream. It is
 /// recorded again, maybe in another stream of its device, only when it has been reached, no thread
 /// is asking it, and every stream that was told to wait for it has got past that wait.
-class Marker {
+class Event {
  public:
   enum class Kind : uint8_t { kPlain, kTimed };
 
-  virtual ~Marker() = default;
+  virtual ~Event() = default;
 
   /// Never blocks. When it is reached, the host sees all that the commands before it wrote. Like
-  /// wait(), it fails if a fault means that the marker never will be.
+  /// wait(), it fails if a fault means that the event never will be.
   virtual base::Status query(bool& is_reached) = 0;
   virtual base::Status wait() = 0;
 
@@ -43,7 +43,7 @@ class Stream {
  public:
   enum class Use : uint8_t {
     kRuntime,  ///< Streams of this kind may share a hardware queue.
-    kForeign   ///< The program adds its own work through native(), which markers must cover.
+    kForeign   ///< The program adds its own work through native(), which events must cover.
   };
 
   virtual ~Stream() = default;
@@ -59,12 +59,12 @@ class Stream {
   /// The arguments are valid only during the call.
   virtual base::Status dispatch(const Dispatch& dispatch) = 0;
 
-  /// `marker` is reached when the commands so far are done.
-  virtual base::Status record(Marker& marker) = 0;
+  /// `event` is reached when the commands so far are done.
+  virtual base::Status record(Event& event) = 0;
 
-  /// Holds later commands back until `marker`, recorded in another stream of this device, is
+  /// Holds later commands back until `event`, recorded in another stream of this device, is
   /// reached. The calling thread does not wait.
-  virtual base::Status wait_for(Marker& marker) = 0;
+  virtual base::Status wait_for(Event& event) = 0;
 
   /// Waits for the commands so far, the quickest way there is. Then the host sees what they wrote.
   virtual base::Status synchronize() = 0;

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "backends/gpu/failure.h"
-#include "backends/gpu/machinery.h"
+#include "backends/gpu/queue_resources.h"
 #include "base/diagnostics.h"
 
 namespace gantry::gpu {
@@ -19,7 +19,7 @@ class StreamDevice::RefusingQueue final : public backend::Queue {
   void copy(std::span<const backend::Copy> /*copies*/) override {}
   void fill(backend::DeviceAddress /*address*/, uint8_t /*value*/, size_t /*bytes*/) override {}
   void launch(const backend::Launch& /*launch*/) override {}
-  backend::Ticket mark() override { return {}; }
+  backend::SyncPoint mark() override { return {}; }
   base::Status finish() override { return device_.ensure_started(); }
   void then(backend::Continuation& next) override { next.resume(finish()); }
 
@@ -58,7 +58,7 @@ class StreamDevice::GuardedCode final : public Code {
 StreamDevice::StreamDevice(StreamBackend& family, int number, const Tuning& tuning)
     : Device(family.host(), number),
       family_(family),
-      machinery_(*new Machinery(*this, tuning)),
+      resources_(*new QueueResources(*this, tuning)),
       refusing_queue_(*new RefusingQueue(*this)) {
   family.enrol(*this);
 }
@@ -80,7 +80,7 @@ void StreamDevice::start_once() {
   // Handlers run in reverse: deferred work ends, the Completer stops, and the driver shuts down.
   const auto stop = [](void* device) {
     StreamDevice& self = *static_cast<StreamDevice*>(device);
-    if (!self.has_lost_driver()) self.machinery_.completer.stop_for_exit();
+    if (!self.has_lost_driver()) self.resources_.completer.stop_for_exit();
   };
   __cxxabiv1::__cxa_atexit(stop, this, this);
   host().finish_work_at_exit();
@@ -90,12 +90,12 @@ void StreamDevice::start_once() {
 // Drivers wait for the device before they free or unload, and work that `exit` has abandoned may
 // never end.
 bool StreamDevice::may_release() {
-  return has_started_ && !has_lost_driver() && !machinery_.completer.has_abandoned_work();
+  return has_started_ && !has_lost_driver() && !resources_.completer.has_abandoned_work();
 }
 
 bool StreamDevice::is_alive() { return may_release() && health() == Health::kSound; }
 
-void StreamDevice::pause_for_fork() { machinery_.completer.pause_for_fork(); }
+void StreamDevice::pause_for_fork() { resources_.completer.pause_for_fork(); }
 
 base::Status StreamDevice::load_code(backend::Image image, std::unique_ptr<Code>& code) {
   base::Status status = ensure_started();
@@ -119,24 +119,24 @@ backend::Queue& StreamDevice::borrow_queue(backend::QueueMode mode) {
   if (!ensure_started().ok()) [[unlikely]] {
     return refusing_queue_;
   }
-  return machinery_.queues.borrow(mode);
+  return resources_.queues.borrow(mode);
 }
 
 void StreamDevice::return_queue(backend::Queue& queue) {
   if (&queue == &refusing_queue_ || has_lost_driver()) return;
-  machinery_.queues.give_back(static_cast<StreamQueue&>(queue));
+  resources_.queues.give_back(static_cast<StreamQueue&>(queue));
 }
 
 base::Status StreamDevice::borrow_foreign_stream(backend::ForeignStream*& stream) {
   if (base::Status status = ensure_started(); !status.ok()) return status;
-  Lane* lane = nullptr;
-  base::Status status = machinery_.lanes.borrow_foreign(lane);
-  stream = lane;
+  StreamTimeline* timeline = nullptr;
+  base::Status status = resources_.streams.borrow_foreign(timeline);
+  stream = timeline;
   return status;
 }
 
 void StreamDevice::return_foreign_stream(backend::ForeignStream& stream) {
-  if (!has_lost_driver()) machinery_.lanes.return_foreign(static_cast<Lane&>(stream));
+  if (!has_lost_driver()) resources_.streams.return_foreign(static_cast<StreamTimeline&>(stream));
 }
 
 base::Status StreamDevice::find_native_handles(backend::NativeHandles& handles) {

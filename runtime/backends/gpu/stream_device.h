@@ -15,7 +15,7 @@
 
 namespace gantry::gpu {
 
-struct Machinery;
+struct QueueResources;
 
 /// A vendor derives from it, and adds the pure functions below, as well as identity(),
 /// reaches_host_memory() and limits(), and reaches() if some peers are out of reach. Of those, only
@@ -62,7 +62,7 @@ class StreamDevice : public Device {
 
   /// Both are kept for reuse, and never destroyed.
   virtual base::Status make_stream(Stream::Use use, std::unique_ptr<Stream>& stream) = 0;
-  virtual base::Status make_marker(Marker::Kind kind, std::unique_ptr<Marker>& marker) = 0;
+  virtual base::Status make_event(Event::Kind kind, std::unique_ptr<Event>& event) = 0;
 
   /// What the errors so far have shown.
   virtual Health health() = 0;
@@ -84,7 +84,7 @@ class StreamDevice : public Device {
 
   StreamBackend& family_;
   StreamDevice* next_in_family_ = nullptr;
-  Machinery& machinery_;
+  QueueResources& resources_;
   backend::Queue& refusing_queue_;
   base::Lock start_lock_;
   base::Status start_failure_;

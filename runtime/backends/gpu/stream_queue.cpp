@@ -3,16 +3,16 @@
 #include <utility>
 
 #include "backends/gpu/failure.h"
-#include "backends/gpu/machinery.h"
 #include "backends/gpu/poll_pace.h"
+#include "backends/gpu/queue_resources.h"
 #include "base/diagnostics.h"
 
 namespace gantry::gpu {
 
 using Effort = Pipeline::Effort;
 
-StreamQueue::StreamQueue(Machinery& machinery, backend::QueueMode mode)
-    : machinery_(machinery), mode_(mode), pipeline_(machinery, mode), launcher_(machinery.device) {}
+StreamQueue::StreamQueue(QueueResources& resources, backend::QueueMode mode)
+    : resources_(resources), mode_(mode), pipeline_(resources, mode), launcher_(resources.device) {}
 
 void StreamQueue::add(const Command& command) {
   const std::scoped_lock guard(lock_);
@@ -20,12 +20,12 @@ void StreamQueue::add(const Command& command) {
 }
 
 void StreamQueue::read_ahead(backend::DeviceAddress address, size_t bytes) {
-  if (const auto fetch = read_ahead_.add(address, bytes, machinery_.queues.sole_loan()))
+  if (const auto fetch = read_ahead_.add(address, bytes, resources_.queues.sole_loan()))
     add(*fetch);
 }
 
 void StreamQueue::copy(std::span<const backend::Copy> copies) {
-  if (!read_ahead_.serve(copies, [&] { return machinery_.queues.sole_loan(); })) add(copies);
+  if (!read_ahead_.serve(copies, [&] { return resources_.queues.sole_loan(); })) add(copies);
 }
 
 void StreamQueue::fill(backend::DeviceAddress address, uint8_t value, size_t bytes) {
@@ -38,9 +38,9 @@ void StreamQueue::launch(const backend::Launch& launch) {
   add(launch);
 }
 
-void StreamQueue::follow(backend::Milestone milestone) {
+void StreamQueue::follow(backend::SyncPoint point) {
   read_ahead_.note_other_work();
-  if (milestone.line != nullptr) add(milestone);
+  if (point.timeline != nullptr) add(point);
 }
 
 void StreamQueue::stamp(base::Nanoseconds& time) {
@@ -48,9 +48,9 @@ void StreamQueue::stamp(base::Nanoseconds& time) {
   add(Stamp{.time = &time});
 }
 
-backend::Ticket StreamQueue::mark() {
+backend::SyncPoint StreamQueue::mark() {
   add(Mark{.position = ++marks_});
-  return {.queue = this, .position = marks_};
+  return {.timeline = this, .position = marks_};
 }
 
 bool StreamQueue::feed(Effort effort) {
@@ -71,8 +71,8 @@ bool StreamQueue::feed_command(const Command& command, Effort effort) {
   }
   if (const auto* mark = std::get_if<Mark>(&command)) pipeline_.mark(mark->position);
   if (const auto* stamp = std::get_if<Stamp>(&command)) pipeline_.stamp(*stamp->time);
-  if (const auto* milestone = std::get_if<backend::Milestone>(&command)) {
-    pipeline_.follow(*static_cast<Lane*>(milestone->line), milestone->point);
+  if (const auto* point = std::get_if<backend::SyncPoint>(&command)) {
+    pipeline_.follow(*StreamTimeline::of(*point), point->position);
   }
   return true;
 }
@@ -100,7 +100,7 @@ void StreamQueue::close_batch() { commands_.emplace_back(Mark{.position = marks_
 base::Status StreamQueue::finish() {
   std::unique_lock guard(lock_);
   if (mode_ == backend::QueueMode::kBlocking) {
-    wait_on_own_lane(guard);
+    wait_on_own_stream(guard);
   } else {
     close_batch();
     while (!feed(Effort::kFull) || pipeline_.oldest() != 0) wait_for_oldest(guard);
@@ -109,40 +109,40 @@ base::Status StreamQueue::finish() {
 }
 
 // One synchronisation ends all that needs nothing more of the host, and stands in for a last mark.
-void StreamQueue::wait_on_own_lane(std::unique_lock<base::Lock>& guard) {
+void StreamQueue::wait_on_own_stream(std::unique_lock<base::Lock>& guard) {
   while (commands_.size() > fed_.commands && std::holds_alternative<Mark>(commands_.back())) {
     commands_.pop_back();
   }
   while (!feed(Effort::kFull)) wait_for_oldest(guard);
   const bool has_tail = pipeline_.flush();
-  while (pipeline_.has_unloads_before_a_point()) wait_for_oldest(guard);
+  while (pipeline_.has_copy_outs_before_a_point()) wait_for_oldest(guard);
   if (!has_tail && pipeline_.oldest() == 0) return;
-  Lane& lane = *pipeline_.lane();
+  StreamTimeline& timeline = *pipeline_.timeline();
   guard.unlock();
-  lane.synchronize();
+  timeline.synchronize();
   guard.lock();
 }
 
 void StreamQueue::wait_for_oldest(std::unique_lock<base::Lock>& guard) {
-  const Wait wait = next_wait();
+  const backend::SyncPoint oldest = next_wait();
   guard.unlock();
-  if (wait.lane != nullptr) wait.lane->wait(wait.point);
+  oldest.wait();
   guard.lock();
   pipeline_.retire();
 }
 
-StreamQueue::Wait StreamQueue::next_wait() const {
-  const Lane::Point point = pipeline_.oldest();
-  return {.lane = point != 0 ? pipeline_.lane() : nullptr, .point = point};
+backend::SyncPoint StreamQueue::next_wait() const {
+  const uint64_t position = pipeline_.oldest();
+  return {.timeline = position != 0 ? pipeline_.timeline() : nullptr, .position = position};
 }
 
-std::optional<backend::Milestone> StreamQueue::submit() {
+std::optional<backend::SyncPoint> StreamQueue::submit() {
   const std::scoped_lock guard(lock_);
   close_batch();
-  if (!feed(Effort::kBrief) || pipeline_.has_unloads() || pipeline_.has_failed()) {
+  if (!feed(Effort::kBrief) || pipeline_.has_copy_outs() || pipeline_.has_failed()) {
     return std::nullopt;
   }
-  return backend::Milestone{.line = pipeline_.lane(), .point = pipeline_.newest()};
+  return backend::SyncPoint{.timeline = pipeline_.timeline(), .position = pipeline_.newest()};
 }
 
 void StreamQueue::then(backend::Continuation& next) {
@@ -150,12 +150,12 @@ void StreamQueue::then(backend::Continuation& next) {
   next_ = &next;
   close_batch();
   feed(Effort::kBrief);
-  const Wait wait = next_wait();
+  const backend::SyncPoint wait = next_wait();
   guard.unlock();
-  machinery_.completer.watch(*this, wait);
+  resources_.completer.watch(*this, wait);
 }
 
-std::optional<StreamQueue::Wait> StreamQueue::advance_deferred() {
+std::optional<backend::SyncPoint> StreamQueue::advance_deferred() {
   std::unique_lock guard(lock_);
   pipeline_.retire();
   if (!feed(Effort::kFull) || pipeline_.oldest() != 0) return next_wait();
@@ -169,13 +169,13 @@ std::optional<StreamQueue::Wait> StreamQueue::advance_deferred() {
 // The waiter feeds the pipeline too, since it may be the very thread that would otherwise.
 void StreamQueue::wait_for(uint64_t position) {
   for (PollPace pace; !has_reached(position); pace.pause()) {
-    if (machinery_.device.has_lost_driver()) {
-      base::fail("device %d failed: %s", machinery_.device.number(), kLostToFork);
+    if (resources_.device.has_lost_driver()) {
+      base::fail("device %d failed: %s", resources_.device.number(), kLostToFork);
     }
     const std::unique_lock guard(lock_, std::try_to_lock);
     if (!guard || has_reached(position)) continue;
-    const Lane::Point oldest = pipeline_.oldest();
-    if (Lane* lane = pipeline_.lane()) lane->poll();
+    const uint64_t oldest = pipeline_.oldest();
+    if (StreamTimeline* timeline = pipeline_.timeline()) timeline->poll();
     pipeline_.retire();
     feed(Effort::kFull);
     if (pipeline_.oldest() != oldest) pace.reset();
@@ -186,8 +186,8 @@ base::Status StreamQueue::end_batch() {
   base::Status status = launcher_.conclude(pipeline_.end_batch(marks_));
   read_ahead_.end_batch(status);
   if (!status.ok()) [[unlikely]] {
-    status = explain_failure(status, machinery_.device.health(), kernels_,
-                             machinery_.queues.running_kernels());
+    status = explain_failure(status, resources_.device.health(), kernels_,
+                             resources_.queues.running_kernels());
   }
   if (!kernels_.empty()) running_kernel_ = nullptr;
   kernels_.clear();

@@ -19,34 +19,28 @@ namespace gantry::gpu {
 
 /// It collects a batch, and feeds it to a Pipeline as fast as that takes it. The thread that ends
 /// the batch does the feeding, or the Completer after then(), or any thread that waits for a
-/// ticket. It lives for ever.
+/// sync point. It lives for ever.
 class StreamQueue final : public backend::Queue {
  public:
-  StreamQueue(Machinery& machinery, backend::QueueMode mode);
+  StreamQueue(QueueResources& resources, backend::QueueMode mode);
 
   void copy(std::span<const backend::Copy> copies) override;
   void fill(backend::DeviceAddress address, uint8_t value, size_t bytes) override;
   void launch(const backend::Launch& launch) override;
-  backend::Ticket mark() override;
+  backend::SyncPoint mark() override;
   base::Status finish() override;
   void then(backend::Continuation& next) override;
   void read_ahead(backend::DeviceAddress address, size_t bytes) override;
   void stamp(base::Nanoseconds& time) override;
   bool can_follow() override { return true; }
-  void follow(backend::Milestone milestone) override;
-  std::optional<backend::Milestone> submit() override;
+  void follow(backend::SyncPoint point) override;
+  std::optional<backend::SyncPoint> submit() override;
 
   backend::QueueMode mode() const { return mode_; }
 
-  /// What a batch that then() has ended is waiting for. It can go on at once if the lane is null.
-  struct Wait {
-    Lane* lane;
-    Lane::Point point;
-  };
-
-  /// For the Completer: takes the batch as far as it goes. If that is its end, resumes what
-  /// follows.
-  std::optional<Wait> advance_deferred();
+  /// For the Completer: takes a batch that then() has ended as far as it goes, and returns the
+  /// point on its stream that it must wait for. At the batch's end it resumes what follows instead.
+  std::optional<backend::SyncPoint> advance_deferred();
 
   /// The last kernel that the batch in flight has started, if any. Any thread may ask.
   const Kernel* running_kernel() const { return running_kernel_.load(); }
@@ -65,7 +59,7 @@ class StreamQueue final : public backend::Queue {
   };
   using Copies = std::span<const backend::Copy>;
   using Command =
-      std::variant<Copies, backend::Copy, Fill, backend::Launch, backend::Milestone, Stamp, Mark>;
+      std::variant<Copies, backend::Copy, Fill, backend::Launch, backend::SyncPoint, Stamp, Mark>;
 
   bool has_reached(uint64_t position) override { return pipeline_.reached() >= position; }
   void wait_for(uint64_t position) override;
@@ -77,11 +71,11 @@ class StreamQueue final : public backend::Queue {
   bool feed_copies(Copies copies, Pipeline::Effort effort);
   bool feed_launch(const backend::Launch& launch);
   void wait_for_oldest(std::unique_lock<base::Lock>& guard);
-  void wait_on_own_lane(std::unique_lock<base::Lock>& guard);
-  Wait next_wait() const;
+  void wait_on_own_stream(std::unique_lock<base::Lock>& guard);
+  backend::SyncPoint next_wait() const;
   base::Status end_batch();
 
-  Machinery& machinery_;
+  QueueResources& resources_;
   const backend::QueueMode mode_;
   base::Lock lock_;  ///< Never held while the device is waited for.
   Pipeline pipeline_;

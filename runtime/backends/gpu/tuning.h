@@ -29,7 +29,7 @@ struct Tuning {
   size_t slice = size_t{64} << 10;
 
   /// Beyond these streams, deferred batches that could run side by side take turns.
-  size_t most_shared_lanes = 16;
+  size_t most_shared_streams = 16;
 };
 
 }  // namespace gantry::gpu

@@ -38,7 +38,9 @@ class Queue final : public backend::Queue {
   }
   void launch(const backend::Launch& launch) override { add(launch); }
   void stamp(base::Nanoseconds& time) override { add(&time); }
-  backend::Ticket mark() override { return {.queue = this, .position = first_ + commands_.size()}; }
+  backend::SyncPoint mark() override {
+    return {.timeline = this, .position = first_ + commands_.size()};
+  }
   base::Status finish() override;
   void then(backend::Continuation& next) override;
 

@@ -5,31 +5,32 @@ namespace gantry::hsa {
 using base::Status;
 
 Status Chain::append(Submit submit) {
-  if (end_ - first_ == kMostSteps) {
-    // For half of them, so that the thread does not wake for every step.
-    if (Status status = steps_.wait(*at(first_ + kMostSteps / 2)); !status.ok()) return status;
+  if (end_ - first_ == kMostCommands) {
+    // For half of them, so that the thread does not wake for every command.
+    if (Status status = commands_.wait(*at(first_ + kMostCommands / 2)); !status.ok())
+      return status;
   }
   drop_finished();
-  Step* step = nullptr;
-  if (Status status = steps_.take(step); !status.ok()) return status;
-  Status status = submit(*step, last() == nullptr ? hsa_signal_t{} : last()->signal);
+  Command* command = nullptr;
+  if (Status status = commands_.take(command); !status.ok()) return status;
+  Status status = submit(*command, last() == nullptr ? hsa_signal_t{} : last()->signal);
   if (status.ok()) {
-    held_[end_++ % kMostSteps] = step;
+    held_[end_++ % kMostCommands] = command;
   } else {
-    steps_.abandon(*step);
+    commands_.abandon(*command);
   }
   return status;
 }
 
 Status Chain::finish() {
   if (last() == nullptr) return {};
-  Status status = steps_.wait(*last());
+  Status status = commands_.wait(*last());
   if (status.ok()) drop_until(end_);
   return status;
 }
 
 void Chain::drop_until(size_t position) {
-  while (first_ < position) steps_.release(*at(first_++));
+  while (first_ < position) commands_.release(*at(first_++));
 }
 
 void Chain::drop_finished() {

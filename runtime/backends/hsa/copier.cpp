@@ -81,11 +81,11 @@ Status Copier::copy(const Copy& copy) {
 // and then each copy on the GPU doubles what is filled.
 Status Copier::fill(backend::DeviceAddress address, uint8_t value, size_t bytes) {
   size_t filled = std::min(bytes, kSeedBytes);
-  Status status = chain_.append([&](Step& step, hsa_signal_t previous) {
-    if (Status reserved = steps_.reserve(step, filled); !reserved.ok()) return reserved;
-    std::fill_n(step.buffer.data(), filled, std::byte{value});
-    return start_copy(address, gpu_.agent, reinterpret_cast<uintptr_t>(step.buffer.data()),
-                      gpu_.cpu, filled, previous, step.signal);
+  Status status = chain_.append([&](Command& command, hsa_signal_t previous) {
+    if (Status reserved = commands_.reserve(command, filled); !reserved.ok()) return reserved;
+    std::fill_n(command.buffer.data(), filled, std::byte{value});
+    return start_copy(address, gpu_.agent, reinterpret_cast<uintptr_t>(command.buffer.data()),
+                      gpu_.cpu, filled, previous, command.signal);
   });
   for (; filled < bytes && status.ok(); filled *= 2) {
     status = copy_row(address + filled, address, std::min(filled, bytes - filled),
@@ -117,8 +117,8 @@ Status Copier::find_route(const Copy& copy, Route& route) {
 }
 
 Status Copier::copy_row(uintptr_t to, uintptr_t from, size_t bytes, Route route) {
-  return chain_.append([&](Step& step, hsa_signal_t previous) {
-    return start_copy(to, route.to, from, route.from, bytes, previous, step.signal);
+  return chain_.append([&](Command& command, hsa_signal_t previous) {
+    return start_copy(to, route.to, from, route.from, bytes, previous, command.signal);
   });
 }
 
@@ -137,11 +137,11 @@ Status Copier::copy_rectangle(const Copy& copy, Route route) {
   const Corner from(copy.source, copy.source_pitch);
   const hsa_dim3_t range{static_cast<uint32_t>(copy.bytes), static_cast<uint32_t>(copy.rows), 1};
   hsa_status_t code = HSA_STATUS_SUCCESS;
-  Status status = chain_.append([&](Step& step, hsa_signal_t previous) {
+  Status status = chain_.append([&](Command& command, hsa_signal_t previous) {
     const bool waits = previous.handle != 0;
     code = rocr.amd_memory_async_copy_rect.unchecked(
         &to.rows, &to.offset, &from.rows, &from.offset, &range, gpu_.agent, direction_of(copy),
-        waits ? 1 : 0, waits ? &previous : nullptr, step.signal);
+        waits ? 1 : 0, waits ? &previous : nullptr, command.signal);
     return status_of(rocr.amd_memory_async_copy_rect.name, code);
   });
   // That is ROCr's answer where kernels do the copying, as with HSA_ENABLE_SDMA=0.

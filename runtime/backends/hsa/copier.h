@@ -1,4 +1,4 @@
-// Copies and fills of any shape, as steps for the GPU's copy engines.
+// Copies and fills of any shape, as commands for the GPU's copy engines.
 #pragma once
 
 #include <cstddef>
@@ -14,8 +14,8 @@ namespace gantry::hsa {
 /// Appends to one stream's chain. See gpu::Stream for what it may be given.
 class Copier {
  public:
-  Copier(const Machine& machine, const Gpu& gpu, Steps& steps, Chain& chain)
-      : machine_(machine), gpu_(gpu), steps_(steps), chain_(chain) {}
+  Copier(const Machine& machine, const Gpu& gpu, CommandPool& commands, Chain& chain)
+      : machine_(machine), gpu_(gpu), commands_(commands), chain_(chain) {}
 
   base::Status copy(const backend::Copy& copy);
   base::Status fill(backend::DeviceAddress address, uint8_t value, size_t bytes);
@@ -34,7 +34,7 @@ class Copier {
 
   const Machine& machine_;
   const Gpu& gpu_;
-  Steps& steps_;
+  CommandPool& commands_;
   Chain& chain_;
 };
 

@@ -2,8 +2,8 @@
 
 #include <omp.h>
 
+#include "backends/hsa/event.h"
 #include "backends/hsa/executable.h"
-#include "backends/hsa/marker.h"
 #include "backends/hsa/memory.h"
 #include "backends/hsa/stream.h"
 #include "base/diagnostics.h"
@@ -37,7 +37,7 @@ Device::Device(gpu::StreamBackend& family, int number, const Machine& machine, c
               .most_teams = INT32_MAX,
               .most_threads = gpu.most_grid_threads,
               .ticks_per_second = gpu.ticks_per_second},
-      steps_(machine, gpu, faults_) {}
+      commands_(machine, gpu, faults_) {}
 
 bool Device::reaches(backend::Device& peer) {
   return &peer == this || gpu_.is_peer_of(static_cast<Device&>(peer).gpu_.agent);
@@ -64,7 +64,7 @@ hsa_status_t Device::on_event(const hsa_amd_event_t* event, void* /*data*/) {
   }
   for (Device* device = last_started; device != nullptr; device = device->started_before_) {
     if (device->gpu_.agent.handle != event->memory_fault.agent.handle) continue;
-    const bool will_report = device->steps_.has_work_under_way();
+    const bool will_report = device->commands_.has_work_under_way();
     device->faults_.note_event(*event);
     if (will_report) return HSA_STATUS_SUCCESS;
   }
@@ -106,9 +106,9 @@ bool Device::is_pinned(uintptr_t address, size_t bytes) {
 
 Status Device::make_stream(gpu::Stream::Use use, std::unique_ptr<gpu::Stream>& stream) {
   Ring* ring = nullptr;
-  Status status =
-      use == gpu::Stream::Use::kForeign ? Ring::make(gpu_, faults_, steps_, ring) : next_ring(ring);
-  if (status.ok()) stream = std::make_unique<Stream>(machine_, gpu_, steps_, *ring, use);
+  Status status = use == gpu::Stream::Use::kForeign ? Ring::make(gpu_, faults_, commands_, ring)
+                                                    : next_ring(ring);
+  if (status.ok()) stream = std::make_unique<Stream>(machine_, gpu_, commands_, *ring, use);
   return status;
 }
 
@@ -116,15 +116,15 @@ Status Device::next_ring(Ring*& ring) {
   const std::scoped_lock guard(rings_lock_);
   Ring*& next = rings_[streams_ % kMostRings];
   if (next == nullptr) {
-    if (Status status = Ring::make(gpu_, faults_, steps_, next); !status.ok()) return status;
+    if (Status status = Ring::make(gpu_, faults_, commands_, next); !status.ok()) return status;
   }
   ++streams_;
   ring = next;
   return {};
 }
 
-Status Device::make_marker(gpu::Marker::Kind kind, std::unique_ptr<gpu::Marker>& marker) {
-  marker = std::make_unique<Marker>(machine_, gpu_, steps_, kind);
+Status Device::make_event(gpu::Event::Kind kind, std::unique_ptr<gpu::Event>& event) {
+  event = std::make_unique<Event>(machine_, gpu_, commands_, kind);
   return {};
 }
 

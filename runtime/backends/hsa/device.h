@@ -7,10 +7,10 @@
 #include <string>
 
 #include "backends/gpu/stream_device.h"
+#include "backends/hsa/commands.h"
 #include "backends/hsa/faults.h"
 #include "backends/hsa/machine.h"
 #include "backends/hsa/ring.h"
-#include "backends/hsa/steps.h"
 #include "base/lock.h"
 
 namespace gantry::hsa {
@@ -32,7 +32,7 @@ class Device final : public gpu::StreamDevice {
   std::string why_no_memory() override;
   bool is_pinned(uintptr_t address, size_t bytes) override;
   base::Status make_stream(gpu::Stream::Use use, std::unique_ptr<gpu::Stream>& stream) override;
-  base::Status make_marker(gpu::Marker::Kind kind, std::unique_ptr<gpu::Marker>& marker) override;
+  base::Status make_event(gpu::Event::Kind kind, std::unique_ptr<gpu::Event>& event) override;
   Health health() override { return faults_.health(); }
   backend::NativeHandles native_handles() override;
 
@@ -51,7 +51,7 @@ class Device final : public gpu::StreamDevice {
   backend::Identity identity_;
   gpu::Limits limits_;
   Faults faults_;
-  Steps steps_;
+  CommandPool commands_;
   Device* started_before_ = nullptr;
   base::Lock refusal_lock_;
   std::string last_refusal_;  ///< Of an allocation.

@@ -21,7 +21,7 @@ void on_error(hsa_status_t code, hsa_queue_t* /*queue*/, void* faults) {
 
 }  // namespace
 
-Status Ring::make(const Gpu& gpu, Faults& faults, Steps& steps, Ring*& ring) {
+Status Ring::make(const Gpu& gpu, Faults& faults, CommandPool& commands, Ring*& ring) {
   hsa_queue_t* queue = nullptr;
   Status status =
       rocr.queue_create(gpu.agent, std::min(kPackets, gpu.most_packets), HSA_QUEUE_TYPE_MULTI,
@@ -30,7 +30,7 @@ Status Ring::make(const Gpu& gpu, Faults& faults, Steps& steps, Ring*& ring) {
   // Before the first packet, since a tool may ask for timestamps at any time after it.
   status = rocr.amd_profiling_set_profiler_enabled(queue, 1);
   if (status.ok()) {
-    ring = new Ring(*queue, steps);
+    ring = new Ring(*queue, commands);
   } else {
     rocr.queue_destroy.unchecked(queue);
   }
@@ -54,7 +54,7 @@ Status Ring::submit(std::span<const Packet> packets) {
 
 Status Ring::wait_for_room(uint64_t end) {
   while (end - rocr.queue_load_read_index_scacquire(&queue_) > queue_.size) {
-    if (Status status = steps_.check_progress(); !status.ok()) return status;
+    if (Status status = commands_.check_progress(); !status.ok()) return status;
     usleep(kNapMicroseconds);
   }
   return {};

@@ -4,10 +4,10 @@
 #include <atomic>
 #include <span>
 
+#include "backends/hsa/commands.h"
 #include "backends/hsa/faults.h"
 #include "backends/hsa/machine.h"
 #include "backends/hsa/packets.h"
-#include "backends/hsa/steps.h"
 #include "base/lock.h"
 #include "base/status.h"
 
@@ -17,9 +17,9 @@ namespace gantry::hsa {
 class Ring {
  public:
   /// Its errors go to `faults`.
-  static base::Status make(const Gpu& gpu, Faults& faults, Steps& steps, Ring*& ring);
+  static base::Status make(const Gpu& gpu, Faults& faults, CommandPool& commands, Ring*& ring);
 
-  Ring(hsa_queue_t& queue, Steps& steps) : queue_(queue), steps_(steps) {}
+  Ring(hsa_queue_t& queue, CommandPool& commands) : queue_(queue), commands_(commands) {}
 
   hsa_queue_t* native() const { return &queue_; }
 
@@ -33,7 +33,7 @@ class Ring {
   base::Status wait_for_room(uint64_t end);
 
   hsa_queue_t& queue_;
-  Steps& steps_;
+  CommandPool& commands_;
   base::Lock lock_;  ///< Keeps the doorbell's values rising.
   std::atomic<int> streams_ = 0;
 };

@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "backends/hsa/marker.h"
+#include "backends/hsa/event.h"
 #include "backends/hsa/packets.h"
 #include "base/settings.h"
 
@@ -11,13 +11,13 @@ namespace gantry::hsa {
 
 using base::Status;
 
-Stream::Stream(const Machine& machine, const Gpu& gpu, Steps& steps, Ring& ring, Use use)
+Stream::Stream(const Machine& machine, const Gpu& gpu, CommandPool& commands, Ring& ring, Use use)
     : gpu_(gpu),
-      steps_(steps),
+      commands_(commands),
       ring_(ring),
       use_(use),
-      chain_(steps),
-      copier_(machine, gpu, steps, chain_) {
+      chain_(commands),
+      copier_(machine, gpu, commands, chain_) {
   ring_.add_stream();
 }
 
@@ -41,15 +41,15 @@ Status Stream::append_copies(base::FunctionRef<Status()> append) {
 Status Stream::dispatch(const gpu::Dispatch& dispatch) {
   const size_t stack_bytes = base::settings().gpu_stack_size;
   if (Status status = check_dispatch(dispatch, gpu_, stack_bytes); !status.ok()) return status;
-  Status status = chain_.append([&](Step& step, hsa_signal_t previous) {
-    Status reserved = steps_.reserve(step, kernel_of(dispatch).metadata.argument_bytes);
+  Status status = chain_.append([&](Command& command, hsa_signal_t previous) {
+    Status reserved = commands_.reserve(command, kernel_of(dispatch).metadata.argument_bytes);
     if (!reserved.ok()) return reserved;
-    write_arguments(dispatch, ring_.native(), step.buffer.data());
+    write_arguments(dispatch, ring_.native(), command.buffer.data());
     const bool is_first = previous.handle == 0 && use_ != Use::kForeign;
     const bool uses_bit = !is_first && !may_end_in_copy_ && !ring_.is_shared();
     const Order order = uses_bit ? Order::kAfterEnds : Order::kAfterStarts;
     const Packet kernel =
-        dispatch_packet(order, dispatch, stack_bytes, step.buffer.data(), step.signal);
+        dispatch_packet(order, dispatch, stack_bytes, command.buffer.data(), command.signal);
     if (is_first || uses_bit) return ring_.submit({&kernel, 1});
     return ring_.submit(std::array{barrier_packet(order, {previous}, {}), kernel});
   });
@@ -57,16 +57,16 @@ Status Stream::dispatch(const gpu::Dispatch& dispatch) {
   return status;
 }
 
-Status Stream::record(gpu::Marker& marker) {
-  auto& own = static_cast<Marker&>(marker);
+Status Stream::record(gpu::Event& event) {
+  auto& own = static_cast<Event&>(event);
   Status status = own.is_timed() ? append_barrier() : join_foreign_work();
   if (status.ok()) own.move_to(chain_.last());
   return status;
 }
 
-Status Stream::wait_for(gpu::Marker& marker) {
-  const Step* step = static_cast<Marker&>(marker).step();
-  return step == nullptr || step->is_done() ? Status() : append_barrier(step->signal);
+Status Stream::wait_for(gpu::Event& event) {
+  const Command* command = static_cast<Event&>(event).command();
+  return command == nullptr || command->is_done() ? Status() : append_barrier(command->signal);
 }
 
 Status Stream::synchronize() {
@@ -76,8 +76,8 @@ Status Stream::synchronize() {
 
 Status Stream::append_barrier(hsa_signal_t other) {
   const Order order = use_ == Use::kForeign ? Order::kAfterEnds : Order::kAfterStarts;
-  Status status = chain_.append([&](Step& step, hsa_signal_t previous) {
-    const Packet barrier = barrier_packet(order, {previous, other}, step.signal);
+  Status status = chain_.append([&](Command& command, hsa_signal_t previous) {
+    const Packet barrier = barrier_packet(order, {previous, other}, command.signal);
     return ring_.submit({&barrier, 1});
   });
   if (status.ok()) may_end_in_copy_ = false;

@@ -36,7 +36,7 @@ base::Status Backend::check(backend::Image image) {
 }
 
 void Backend::join_job(int ranks_wanted) {
-  why_no_job_ = take_ticket();
+  why_no_job_ = take_token();
   if (why_no_job_.load() != nullptr) return;
   Transport& transport = start_transport_in_program(leave_job);
   if (transport.rank_count() == 1) {

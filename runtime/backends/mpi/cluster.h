@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "backends/mpi/courier.h"
+#include "backends/mpi/completer.h"
 #include "backends/mpi/link.h"
 #include "backends/mpi/roster.h"
 #include "base/diagnostics.h"
@@ -17,7 +17,7 @@ struct Cluster {
   Cluster(Transport& transport, Roster roster, backend::HostServices& host)
       : devices(std::move(roster.devices)),
         link(transport, std::move(roster.hosts)),
-        courier(link, host) {}
+        completer(link, host) {}
 
   /// For a request whose failure the program may survive, unless a rank is gone.
   base::Status call(Exchange& exchange) {
@@ -50,7 +50,7 @@ struct Cluster {
 
   const std::vector<RemoteDevice> devices;
   Link link;
-  Courier courier;
+  Completer completer;
   base::Lock queues_lock;  ///< Guards every device's idle queues.
 };
 

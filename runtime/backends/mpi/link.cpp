@@ -182,15 +182,15 @@ void* Link::take_finished() {
 
 void Link::close() {
   if (is_cut()) return;
-  std::deque<Exchange> farewells;
+  std::deque<Exchange> requests;
   for (int rank = kProgramRank + 1; rank < transport_.rank_count(); ++rank) {
-    Exchange& farewell = farewells.emplace_back(transport_, Recipient{.rank = rank, .offer = 0});
-    farewell.add(command::Leave{});
-    send(farewell);
+    Exchange& request = requests.emplace_back(transport_, Recipient{.rank = rank, .offer = 0});
+    request.add(command::Leave{});
+    send(request);
   }
-  for (Exchange& farewell : farewells) {
-    wait([&] { return farewell.is_over(); });
-    if (const base::Status status = farewell.take_status(); !status.ok()) {
+  for (Exchange& request : requests) {
+    wait([&] { return request.is_over(); });
+    if (const base::Status status = request.take_status(); !status.ok()) {
       base::fail("a device failed as the program ended: %s", status.reason());
     }
   }

@@ -116,16 +116,16 @@ void Queue::stamp(base::Nanoseconds& time) {
   stamps_.push_back(&time);
 }
 
-backend::Ticket Queue::mark() {
+backend::SyncPoint Queue::mark() {
   if (own_.is_empty()) return {};
   has_fresh_mark_ = !has_copies_to_host_;  // Those arrive only with the reply.
-  return {.queue = this, .position = own_.mark()};
+  return {.timeline = this, .position = own_.mark()};
 }
 
 void Queue::wait_for(uint64_t position) {
   Cluster& cluster = device_.cluster();
   cluster.link.wait([&] {
-    cluster.courier.hurry(*this);
+    cluster.completer.hurry(*this);
     return has_reached(position) || cluster.link.is_cut();
   });
 }
@@ -139,7 +139,7 @@ base::Status Queue::finish() {
 void Queue::then(backend::Continuation& next) {
   if (own_.is_empty() || device_.cluster().link.is_cut()) return next.resume(finish());
   next_ = &next;
-  device_.cluster().courier.submit(*this);
+  device_.cluster().completer.submit(*this);
 }
 
 Backlog& Queue::backlog() { return device_.backlog(); }

@@ -8,7 +8,7 @@
 
 #include "backends/device.h"
 #include "backends/gpu/read_ahead.h"
-#include "backends/mpi/courier.h"
+#include "backends/mpi/completer.h"
 #include "backends/mpi/exchange.h"
 
 namespace gantry::mpi {
@@ -24,7 +24,7 @@ class Queue final : public backend::Queue {
   void copy(std::span<const backend::Copy> copies) override;
   void fill(backend::DeviceAddress address, uint8_t value, size_t bytes) override;
   void launch(const backend::Launch& launch) override;
-  backend::Ticket mark() override;
+  backend::SyncPoint mark() override;
   base::Status finish() override;
   void then(backend::Continuation& next) override;
   void read_from(backend::Device& source) override;
@@ -34,7 +34,7 @@ class Queue final : public backend::Queue {
   /// As it is lent. `loan` counts the device's loans, and is zero if another queue is out too.
   void begin_loan(backend::QueueMode mode, uint64_t loan);
 
-  /// For the Courier.
+  /// For the Completer.
   Backlog& backlog();
   void send_deferred();
   void resume();

@@ -51,14 +51,14 @@ void exit_when_program_has_no_threads(const Threads& threads_of_mpi) {
 
 }  // namespace
 
-const char* take_ticket() {
-  const char* path = std::getenv(kTicketVariable);
+const char* take_token() {
+  const char* path = std::getenv(kTokenVariable);
   if (path == nullptr) {
     return "the devices of other ranks need `mpirun -np N gantry run --devices mpi -- PROGRAM`";
   }
   const base::File pipe(open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  char ticket = 0;
-  if (read(pipe.descriptor(), &ticket, 1) == 1) return nullptr;
+  char token = 0;
+  if (read(pipe.descriptor(), &token, 1) == 1) return nullptr;
   return "another process of this job has taken the devices of the other ranks";
 }
 

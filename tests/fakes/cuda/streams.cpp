@@ -10,22 +10,22 @@ namespace gantry::cuda {
 
 struct api::OpaqueStream {
   Context context;
-  fake::Lane lane;
+  fake::SerialQueue queue;
 };
 
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// What an event has captured. With no lane, that is nothing.
+/// What an event has captured. With no queue, that is nothing.
 struct Capture {
-  fake::Lane* lane = nullptr;
+  fake::SerialQueue* queue = nullptr;
   uint64_t position = 0;
   std::shared_ptr<Clock::time_point> time;  ///< Written when it is reached.
 
-  bool is_reached() const { return lane == nullptr || lane->has_reached(position); }
+  bool is_reached() const { return queue == nullptr || queue->has_reached(position); }
   void wait() const {
-    if (lane != nullptr) lane->wait_for(position);
+    if (queue != nullptr) queue->wait_for(position);
   }
 };
 
@@ -42,8 +42,8 @@ namespace {
 [[clang::no_destroy]] Handles<api::OpaqueStream> streams;
 [[clang::no_destroy]] Handles<api::OpaqueEvent> events;
 
-fake::Lane& lane_of(api::OpaqueContext& context, api::Stream stream) {
-  return streams.check(stream, context, "stream").lane;
+fake::SerialQueue& queue_of(api::OpaqueContext& context, api::Stream stream) {
+  return streams.check(stream, context, "stream").queue;
 }
 
 Capture capture_of(api::OpaqueContext& context, api::Event event) {
@@ -55,7 +55,7 @@ Capture capture_of(api::OpaqueContext& context, api::Event event) {
 }  // namespace
 
 Result enqueue(api::OpaqueContext& context, api::Stream stream, std::function<void()> job) {
-  lane_of(context, stream).push([&context, job = std::move(job)] {
+  queue_of(context, stream).push([&context, job = std::move(job)] {
     if (context.error == Result::kSuccess) job();
   });
   return Result::kSuccess;
@@ -66,15 +66,15 @@ Result cuStreamCreate(api::Stream* stream, unsigned flags) {
     if (flags != api::kStreamNonBlocking) reject("this stream would wait for the default one");
     *stream = streams.add(new api::OpaqueStream{.context = &context});
     const std::scoped_lock guard(world_lock());
-    context.lanes.push_back(&(*stream)->lane);
+    context.queues.push_back(&(*stream)->queue);
     return Result::kSuccess;
   });
 }
 
 Result cuStreamSynchronize(api::Stream stream) {
   return with_context(__func__, [&](api::OpaqueContext& context) {
-    fake::Lane& lane = lane_of(context, stream);
-    lane.wait_for(lane.end());
+    fake::SerialQueue& queue = queue_of(context, stream);
+    queue.wait_for(queue.end());
     return context.error.load();
   });
 }
@@ -97,9 +97,9 @@ Result cuEventCreate(api::Event* event, unsigned flags) {
 Result cuEventRecord(api::Event event, api::Stream stream) {
   return with_context(__func__, [&](api::OpaqueContext& context) {
     events.check(event, context, "event");
-    Capture capture{.lane = &lane_of(context, stream),
+    Capture capture{.queue = &queue_of(context, stream),
                     .time = std::make_shared<Clock::time_point>()};
-    capture.position = capture.lane->push([time = capture.time] { *time = Clock::now(); });
+    capture.position = capture.queue->push([time = capture.time] { *time = Clock::now(); });
     const std::scoped_lock guard(world_lock());
     event->capture = capture;
     return Result::kSuccess;
@@ -123,7 +123,7 @@ Result cuEventElapsedTime(float* milliseconds, api::Event start, api::Event end)
   return with_context(__func__, [&](api::OpaqueContext& context) {
     const auto time_of = [&](api::Event event) {
       const Capture capture = capture_of(context, event);
-      if (!event->is_timed || capture.lane == nullptr || !capture.is_reached()) {
+      if (!event->is_timed || capture.queue == nullptr || !capture.is_reached()) {
         reject("an event has no time: it is not timed, not recorded or not reached");
       }
       return *capture.time;

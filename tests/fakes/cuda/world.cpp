@@ -85,9 +85,9 @@ std::vector<api::Context>& context_stack() {
 
 void drain(api::OpaqueContext& context) {
   std::unique_lock guard(world_lock());
-  const std::vector<fake::Lane*> lanes = context.lanes;
+  const std::vector<fake::SerialQueue*> queues = context.queues;
   guard.unlock();
-  for (fake::Lane* lane : lanes) lane->wait_for(lane->end());
+  for (fake::SerialQueue* queue : queues) queue->wait_for(queue->end());
 }
 
 Result without_driver(const char* name, base::FunctionRef<Result()> body) {

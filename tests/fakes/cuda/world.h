@@ -16,7 +16,7 @@
 #include "backends/cuda/api.h"
 #include "base/function_ref.h"
 #include "common/calls.h"
-#include "common/lane.h"
+#include "common/serial_queue.h"
 
 namespace gantry::cuda {
 
@@ -42,7 +42,7 @@ struct api::OpaqueContext {
   size_t used_bytes = 0;
   size_t stack_bytes = 1024;
   std::set<Context> peers;
-  std::vector<fake::Lane*> lanes;
+  std::vector<fake::SerialQueue*> queues;
 };
 
 /// Guards every table. Nobody waits for a GPU while holding it.

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/lane.h"
+#include "common/serial_queue.h"
 #include "hsa/blocks.h"
 #include "hsa/signals.h"
 
@@ -45,15 +45,15 @@ struct Transfer {
   }
 };
 
-Lane& engine_for(const Transfer& transfer) {
+SerialQueue& engine_for(const Transfer& transfer) {
   static std::mutex mutex;
-  [[clang::no_destroy]] static std::map<std::pair<const Agent*, int>, Lane> engines;
+  [[clang::no_destroy]] static std::map<std::pair<const Agent*, int>, SerialQueue> engines;
   const std::scoped_lock guard(mutex);
   return engines[{transfer.engine_owner, transfer.direction}];
 }
 
 /// Some copies start sooner than a kernel would and some later, so that neither order is a given.
-int extra_delays(Lane& engine) {
+int extra_delays(SerialQueue& engine) {
   static std::atomic<unsigned> starts = 0;
   return engine.has_reached(engine.end()) && ++starts % 3 == 0 ? 8 : 0;
 }
@@ -71,7 +71,7 @@ void submit(const Transfer& transfer, std::span<const hsa_signal_t> dependences,
   Signal* done = &Handles<Signal>::find(completion.handle, function);
   done->will_complete();
   const bool fails = enter_call("copy", HSA_STATUS_ERROR).has_value();
-  Lane& engine = engine_for(transfer);
+  SerialQueue& engine = engine_for(transfer);
   const int delays = extra_delays(engine);
   engine.push([=] {
     for (int i = 0; i < delays; ++i) dawdle();

@@ -10,7 +10,7 @@
 #include <mutex>
 #include <vector>
 
-#include "common/lane.h"
+#include "common/serial_queue.h"
 #include "hsa/launch.h"
 #include "hsa/signals.h"
 #include "hsa/system.h"
@@ -131,7 +131,7 @@ class Queue : public hsa_queue_t {
     const Mishap mishap;
     processor_.push([=, this] {
       if (!start(packet)) return;
-      Lane* runner = take_runner();
+      SerialQueue* runner = take_runner();
       runner->push([=, this] { run(launch, mishap, done, runner); });
     });
   }
@@ -162,15 +162,15 @@ class Queue : public hsa_queue_t {
     idle_.notify_all();
   }
 
-  Lane* take_runner() {
+  SerialQueue* take_runner() {
     const std::scoped_lock guard(mutex_);
-    if (idle_runners_.empty()) return new Lane;
-    Lane* runner = idle_runners_.back();
+    if (idle_runners_.empty()) return new SerialQueue;
+    SerialQueue* runner = idle_runners_.back();
     idle_runners_.pop_back();
     return runner;
   }
 
-  void run(const Launch& launch, const Mishap& mishap, Signal* done, Lane* runner) {
+  void run(const Launch& launch, const Mishap& mishap, Signal* done, SerialQueue* runner) {
     const uint64_t started = read_clock();
     const Outcome outcome = launch.run();
     std::unique_lock guard(mutex_);
@@ -192,7 +192,7 @@ class Queue : public hsa_queue_t {
   void* data_;
   std::vector<Packet> ring_;
   Signal doorbell_;
-  Lane processor_;
+  SerialQueue processor_;
   std::atomic<uint64_t> write_index_ = 0;
   std::atomic<uint64_t> read_index_ = 0;
   std::atomic<bool> is_profiled_ = false;
@@ -203,7 +203,7 @@ class Queue : public hsa_queue_t {
   uint64_t accepted_ = 0;
   int running_ = 0;
   bool has_stopped_ = false;
-  std::vector<Lane*> idle_runners_;
+  std::vector<SerialQueue*> idle_runners_;
 };
 
 std::array<std::atomic<int>, 64> queues_of_gpu{};

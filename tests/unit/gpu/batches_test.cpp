@@ -47,14 +47,15 @@ class World {
       if (kind < 6) give_copies(queue);
       if (kind == 6) give_fill(queue);
       if (kind == 7) give_kernel(queue);
-      if (kind == 8) tickets_.push_back(queue.mark());
+      if (kind == 8) sync_points_.push_back(queue.mark());
       if (kind == 9) queue.stamp(times_.emplace_back());
     }
   }
 
   /// When the batches are over.
   testing::AssertionResult matches_model() {
-    if (!has_reached_its_tickets()) return testing::AssertionFailure() << "a ticket is behind";
+    if (!has_reached_its_sync_points())
+      return testing::AssertionFailure() << "a sync point is behind";
     if (!std::ranges::is_sorted(times_) || std::ranges::count(times_, 0) > 0) {
       return testing::AssertionFailure() << "the stamps are out of order";
     }
@@ -66,12 +67,12 @@ class World {
     return testing::AssertionSuccess();
   }
 
-  bool has_reached_its_tickets() const {
-    return std::ranges::all_of(tickets_, &backend::Ticket::is_reached);
+  bool has_reached_its_sync_points() const {
+    return std::ranges::all_of(sync_points_, &backend::SyncPoint::is_reached);
   }
 
-  void wait_for_a_ticket() {
-    if (!tickets_.empty()) tickets_[dice_.below(tickets_.size())].wait();
+  void wait_for_a_sync_point() {
+    if (!sync_points_.empty()) sync_points_[dice_.below(sync_points_.size())].wait();
   }
 
  private:
@@ -157,7 +158,7 @@ class World {
   std::deque<std::vector<Copy>> copies_;
   std::deque<std::array<base::Word, 3>> arguments_;
   std::deque<base::Nanoseconds> times_;
-  std::vector<backend::Ticket> tickets_;
+  std::vector<backend::SyncPoint> sync_points_;
 };
 
 void run_batches(FakeGpu& gpu, uint64_t seed, int count) {
@@ -166,7 +167,7 @@ void run_batches(FakeGpu& gpu, uint64_t seed, int count) {
   for (int batch = 0; batch < count; ++batch) {
     Borrowed queue(gpu, dice.one_in(2) ? QueueMode::kBlocking : QueueMode::kDeferred);
     world.give_commands(*queue);
-    if (dice.one_in(4)) world.wait_for_a_ticket();
+    if (dice.one_in(4)) world.wait_for_a_sync_point();
     const base::Status status = dice.one_in(4) ? queue->finish() : queue.end();
     ASSERT_STREQ(status.reason(), "");
     ASSERT_TRUE(world.matches_model()) << "seed " << seed << ", batch " << batch;
@@ -193,9 +194,9 @@ TEST(StreamBatches, KeepTheirOrderWhenOneFollowsAnother) {
     Dice dice(seed);
     std::deque<Borrowed> queues;
     std::deque<Ending> endings;
-    for (std::optional<backend::Milestone> last = backend::Milestone{};
+    for (std::optional<backend::SyncPoint> last = backend::SyncPoint{};
          last && queues.size() < 6;) {
-      if (dice.one_in(2)) {  // It takes the end of the lane, so that the next needs another.
+      if (dice.one_in(2)) {  // It takes the end of the stream, so that the next needs another.
         queues.emplace_back(gpu, QueueMode::kDeferred)->follow(*last);
         queues.back()->then(endings.emplace_back());
       }
@@ -225,7 +226,7 @@ void fail_each_call_in_turn(QueueMode mode, uint64_t seed) {
       status = queue.end();
     }
     const bool has_failed_a_call = used.fail_call(-1);
-    ASSERT_TRUE(world.has_reached_its_tickets());
+    ASSERT_TRUE(world.has_reached_its_sync_points());
     if (status.ok()) {
       ASSERT_TRUE(world.matches_model()) << "call " << call;  // It did without some staging.
     } else {

@@ -60,14 +60,14 @@ class FakeGpu::FakeCode final : public Code {
   FakeGpu& gpu_;
 };
 
-class FakeGpu::FakeMarker final : public Marker {
+class FakeGpu::FakeEvent final : public Event {
  public:
-  FakeMarker(FakeGpu& gpu, Kind kind) : gpu_(gpu), kind_(kind) {}
+  FakeEvent(FakeGpu& gpu, Kind kind) : gpu_(gpu), kind_(kind) {}
 
   base::Status query(bool& is_reached) override {
     const std::scoped_lock guard(gpu_.mutex_);
     if (base::Status status = gpu_.enter(&Calls::queries); !status.ok()) return status;
-    require(state != State::kNew, "a marker is asked before it is recorded");
+    require(state != State::kNew, "an event is asked before it is recorded");
     gpu_.run_some();
     is_reached = state == State::kReached;
     return {};
@@ -76,7 +76,7 @@ class FakeGpu::FakeMarker final : public Marker {
   base::Status wait() override {
     std::unique_lock guard(gpu_.mutex_);
     if (base::Status status = gpu_.enter(&Calls::host_waits); !status.ok()) return status;
-    require(state != State::kNew, "a marker is awaited before it is recorded");
+    require(state != State::kNew, "an event is awaited before it is recorded");
     ++users;
     base::Status status = gpu_.run_until(guard, [&] { return state == State::kReached; });
     --users;
@@ -85,7 +85,7 @@ class FakeGpu::FakeMarker final : public Marker {
 
   base::Status read_time(base::Nanoseconds& when) override {
     const std::scoped_lock guard(gpu_.mutex_);
-    require(kind_ == Kind::kTimed && state == State::kReached, "a marker has no time to read");
+    require(kind_ == Kind::kTimed && state == State::kReached, "an event has no time to read");
     when = time;
     return gpu_.enter(&Calls::queries);
   }
@@ -108,7 +108,7 @@ struct FakeGpu::Command {
   FakeKernel kernel;
   std::array<base::Word, 8> arguments;
   size_t argument_count;
-  FakeMarker* marker;
+  FakeEvent* event;
 };
 
 class FakeGpu::FakeStream final : public Stream {
@@ -145,21 +145,20 @@ class FakeGpu::FakeStream final : public Stream {
     return add(&Calls::dispatches, command);
   }
 
-  base::Status record(Marker& marker) override {
+  base::Status record(Event& event) override {
     const std::scoped_lock guard(gpu_.mutex_);
-    auto& fake = static_cast<FakeMarker&>(marker);
-    require(fake.state != FakeMarker::State::kAhead && fake.users == 0, "a marker is still in use");
-    base::Status status = add(&Calls::records, {.kind = Command::Kind::kRecord, .marker = &fake});
-    if (status.ok()) fake.state = FakeMarker::State::kAhead;
+    auto& fake = static_cast<FakeEvent&>(event);
+    require(fake.state != FakeEvent::State::kAhead && fake.users == 0, "an event is still in use");
+    base::Status status = add(&Calls::records, {.kind = Command::Kind::kRecord, .event = &fake});
+    if (status.ok()) fake.state = FakeEvent::State::kAhead;
     return status;
   }
 
-  base::Status wait_for(Marker& marker) override {
+  base::Status wait_for(Event& event) override {
     const std::scoped_lock guard(gpu_.mutex_);
-    auto& fake = static_cast<FakeMarker&>(marker);
-    require(fake.state != FakeMarker::State::kNew, "a stream waits for an unrecorded marker");
-    base::Status status =
-        add(&Calls::stream_waits, {.kind = Command::Kind::kWait, .marker = &fake});
+    auto& fake = static_cast<FakeEvent&>(event);
+    require(fake.state != FakeEvent::State::kNew, "a stream waits for an unrecorded event");
+    base::Status status = add(&Calls::stream_waits, {.kind = Command::Kind::kWait, .event = &fake});
     if (status.ok()) ++fake.users;
     return status;
   }
@@ -192,12 +191,12 @@ class FakeGpu::FakeStream final : public Stream {
   bool run(const Command& command) {
     switch (command.kind) {
       case Command::Kind::kRecord:
-        command.marker->state = FakeMarker::State::kReached;
-        command.marker->time = gpu_.clock_;
+        command.event->state = FakeEvent::State::kReached;
+        command.event->time = gpu_.clock_;
         return true;
       case Command::Kind::kWait:
-        if (command.marker->state != FakeMarker::State::kReached) return false;
-        --command.marker->users;
+        if (command.event->state != FakeEvent::State::kReached) return false;
+        --command.event->users;
         return true;
       case Command::Kind::kCopy:
         backend::copy_on_host(command.copy);
@@ -221,8 +220,8 @@ class FakeGpu::FakeStream final : public Stream {
 };
 
 int FakeGpu::Calls::total() const {
-  return starts + streams + markers + allocations + frees + unloads + copies + dispatches +
-         records + stream_waits + host_waits + queries;
+  return starts + streams + events + allocations + frees + unloads + copies + dispatches + records +
+         stream_waits + host_waits + queries;
 }
 
 FakeGpu::Calls FakeGpu::take_calls() {
@@ -315,10 +314,10 @@ base::Status FakeGpu::make_stream(Stream::Use /*use*/, std::unique_ptr<Stream>& 
   return {};
 }
 
-base::Status FakeGpu::make_marker(Marker::Kind kind, std::unique_ptr<Marker>& marker) {
+base::Status FakeGpu::make_event(Event::Kind kind, std::unique_ptr<Event>& event) {
   const std::scoped_lock guard(mutex_);
-  base::Status status = enter(&Calls::markers);
-  if (status.ok()) marker = std::make_unique<FakeMarker>(*this, kind);
+  base::Status status = enter(&Calls::events);
+  if (status.ok()) event = std::make_unique<FakeEvent>(*this, kind);
   return status;
 }
 

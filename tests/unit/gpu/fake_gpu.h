@@ -29,7 +29,7 @@ inline constexpr Tuning kTinyTuning{.small_copy = 32,
                                     .most_chunks = 3,
                                     .copy_threads = 2,
                                     .slice = 200,
-                                    .most_shared_lanes = 3};
+                                    .most_shared_streams = 3};
 
 /// Commands run only while some thread asks or waits, and streams take turns as a seed decides.
 /// Like any device it lives for ever, so make it with `new`.
@@ -38,7 +38,7 @@ class FakeGpu final : public StreamDevice {
   struct Calls {
     int starts = 0;
     int streams = 0;
-    int markers = 0;
+    int events = 0;
     int allocations = 0;
     int frees = 0;
     int unloads = 0;
@@ -81,7 +81,7 @@ class FakeGpu final : public StreamDevice {
   void free_memory(backend::DeviceAddress address, backend::MemoryKind kind) override;
   bool is_pinned(uintptr_t address, size_t bytes) override;
   base::Status make_stream(Stream::Use use, std::unique_ptr<Stream>& stream) override;
-  base::Status make_marker(Marker::Kind kind, std::unique_ptr<Marker>& marker) override;
+  base::Status make_event(Event::Kind kind, std::unique_ptr<Event>& event) override;
   Health health() override { return has_faulted_ ? Health::kFaulted : Health::kSound; }
   backend::NativeHandles native_handles() override { return {.device = number()}; }
 
@@ -90,7 +90,7 @@ class FakeGpu final : public StreamDevice {
 
  private:
   class FakeCode;
-  class FakeMarker;
+  class FakeEvent;
   class FakeStream;
   struct Command;
 

@@ -94,7 +94,7 @@ TEST_F(StreamQueueTest, AWarmLaunchIsOneSubmitAndOneWaitAndAllocatesNothing) {
   EXPECT_EQ(calls.total(), 2);
 }
 
-TEST_F(StreamQueueTest, WarmDeferredLaunchesReuseOneStreamAndMarker) {
+TEST_F(StreamQueueTest, WarmDeferredLaunchesReuseOneStreamAndEvent) {
   for (int i = 0; i < 20; ++i) {
     Borrowed queue(gpu, QueueMode::kDeferred);
     queue->launch(launch_of(empty));
@@ -102,7 +102,7 @@ TEST_F(StreamQueueTest, WarmDeferredLaunchesReuseOneStreamAndMarker) {
   }
   const FakeGpu::Calls calls = gpu.take_calls();
   EXPECT_EQ(calls.streams, 1);
-  EXPECT_EQ(calls.markers, 1);
+  EXPECT_EQ(calls.events, 1);
   EXPECT_EQ(calls.host_waits, 0);
 }
 
@@ -173,16 +173,16 @@ TEST_F(StreamQueueTest, WhatWasReadAheadIsDroppedAfterAnyOtherWork) {
   }
 }
 
-TEST_F(StreamQueueTest, ATicketIsReachedWhileTheKernelAfterItRuns) {
+TEST_F(StreamQueueTest, ASyncPointIsReachedWhileTheKernelAfterItRuns) {
   for (const QueueMode mode : {QueueMode::kBlocking, QueueMode::kDeferred}) {
     const int value = 5 + static_cast<int>(mode);
     const Copy copy = to_device(memory, &value, 4);
     Borrowed queue(gpu, mode);
     gpu.hold(true);
     queue->copy({&copy, 1});
-    const backend::Ticket before = queue->mark();
+    const backend::SyncPoint before = queue->mark();
     queue->launch(launch_of(empty));
-    const backend::Ticket after = queue->mark();
+    const backend::SyncPoint after = queue->mark();
     const std::jthread owner([&] { EXPECT_TRUE(queue.end().ok()); });
     before.wait();
     EXPECT_EQ(*on_device, value);
@@ -247,7 +247,7 @@ TEST_F(StreamQueueTest, ManyBatchesInFlightShareAFewStreams) {
     queues.emplace_back(gpu, QueueMode::kDeferred)->launch(launch_of(empty));
     queues.back()->then(endings.emplace_back());
   }
-  EXPECT_EQ(gpu.take_calls().streams, Tuning().most_shared_lanes);
+  EXPECT_EQ(gpu.take_calls().streams, Tuning().most_shared_streams);
   gpu.hold(false);
   for (Ending& ending : endings) EXPECT_TRUE(ending.await().ok());
 }

@@ -97,7 +97,7 @@ class Picky final : public ServerServices, backend::Backend, backend::Device, ba
     EXPECT_LT(launch.arguments.size(), 100U);
     ++launches;
   }
-  backend::Ticket mark() override { return {}; }
+  backend::SyncPoint mark() override { return {}; }
   base::Status finish() override { return {}; }
   void then(backend::Continuation& /*next*/) override { std::abort(); }
   bool has_reached(uint64_t /*position*/) override { return true; }
@@ -140,8 +140,8 @@ struct Outcome {
 Outcome serve(const std::string& request) {
   Loopback transport;
   Picky hardware;
-  Shelf shelf(hardware);
-  Execution execution(transport, shelf);
+  Resources resources(hardware);
+  Execution execution(transport, resources);
   Frame frame{.size = request.size()};
   std::memcpy(frame.buffer.data(), request.data(), request.size());
   execution.run(frame);

@@ -97,7 +97,7 @@ class FakeDevice final : public backend::Device {
     void fill(backend::DeviceAddress, uint8_t, size_t) override { std::abort(); }
     void launch(const backend::Launch&) override { std::abort(); }
     void then(backend::Continuation&) override { std::abort(); }
-    backend::Ticket mark() override { return {.queue = this, .position = submitted_}; }
+    backend::SyncPoint mark() override { return {.timeline = this, .position = submitted_}; }
 
     base::Status finish() override {
       wait_for(submitted_);

@@ -94,7 +94,7 @@ void Execution::note(base::Status status) {
 }
 
 backend::Device* Execution::device() {
-  if (device_ == nullptr) device_ = shelf_.open(request_.offer, request_.number);
+  if (device_ == nullptr) device_ = resources_.open(request_.offer, request_.number);
   if (device_ == nullptr) refuse("there is no such device");
   return status_.ok() ? device_ : nullptr;
 }
@@ -167,7 +167,7 @@ void Execution::run(const command::Receive& receive, Bytes /*tail*/) {
   const Block& block = receive.to;
   if (!is_sound(block, receive.rank)) return;
   drain();
-  if (!shelf_.services().devices()[request_.offer].is_gpu) {
+  if (!resources_.services().devices()[request_.offer].is_gpu) {
     flow_.add(transfer_with(receive.rank, Way::kIn, block));
     return flow_.finish();
   }
@@ -191,7 +191,7 @@ void Execution::run(const command::Send& send, Bytes /*tail*/) {
   const Block& block = send.from;
   if (!is_sound(block, send.rank)) return;
   drain();
-  if (!shelf_.services().devices()[request_.offer].is_gpu) {
+  if (!resources_.services().devices()[request_.offer].is_gpu) {
     flow_.add(transfer_with(send.rank, Way::kOut, block));
     return flow_.finish();
   }
@@ -229,7 +229,7 @@ void Execution::run(const command::Fill& fill, Bytes /*tail*/) {
 
 void Execution::run(const command::Launch& launch, Bytes tail) {
   if (queue() == nullptr) return;
-  const backend::Kernel kernel = shelf_.find_kernel(*device_, launch.kernel);
+  const backend::Kernel kernel = resources_.find_kernel(*device_, launch.kernel);
   const size_t words = tail.size() / sizeof(base::Word);
   if (kernel == nullptr) return refuse("there is no such kernel");
   if (tail.size() % sizeof(base::Word) != 0 || words > base::kMaxCallWords) {

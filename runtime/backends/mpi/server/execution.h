@@ -9,7 +9,7 @@
 #include "backends/device.h"
 #include "backends/mpi/flow.h"
 #include "backends/mpi/protocol.h"
-#include "backends/mpi/server/shelf.h"
+#include "backends/mpi/server/resources.h"
 
 namespace gantry::mpi {
 
@@ -19,8 +19,8 @@ void send_text(Transport& transport, Reply reply, std::string_view text);
 /// One thread's. It runs a request at a time.
 class Execution {
  public:
-  Execution(Transport& transport, Shelf& shelf)
-      : transport_(transport), shelf_(shelf), flow_(transport) {}
+  Execution(Transport& transport, Resources& resources)
+      : transport_(transport), resources_(resources), flow_(transport) {}
 
   /// Runs the request that begins in `frame`.
   void run(Frame& frame);
@@ -29,7 +29,7 @@ class Execution {
   void reply();
 
   /// Whether the last request asked the rank to leave.
-  bool is_farewell() const { return is_farewell_; }
+  bool is_leaving() const { return is_leaving_; }
 
  private:
   void run_commands(Reader commands);
@@ -75,7 +75,7 @@ class Execution {
   void run(const command::Leave& leave, Bytes tail);
 
   Transport& transport_;
-  Shelf& shelf_;
+  Resources& resources_;
   Flow flow_;
   Request request_{};
   base::Status status_;
@@ -85,7 +85,7 @@ class Execution {
   std::vector<std::byte> reply_;      ///< A Reply and the results.
   size_t given_bytes_ = 0;
   std::vector<std::byte> staging_;  ///< Two pieces, so that MPI and a GPU work at the same time.
-  bool is_farewell_ = false;
+  bool is_leaving_ = false;
 };
 
 template <class Value>

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "backends/mpi/server/execution.h"
-#include "backends/mpi/server/voice.h"
+#include "backends/mpi/server/forwarding.h"
 #include "backends/mpi/start.h"
 #include "base/detached_thread.h"
 #include "base/diagnostics.h"
@@ -28,29 +28,29 @@ constexpr base::Nanoseconds kLongestNapWhileBusy = base::kMillisecond;
 class Server {
  public:
   Server(Transport& transport, ServerServices& services)
-      : transport_(transport), shelf_(services), inbox_(transport, kProgramRank) {}
+      : transport_(transport), resources_(services), inbox_(transport, kProgramRank) {}
 
   [[noreturn]] void listen() {
-    shelf_.services().adopt_this_thread();
+    resources_.services().adopt_this_thread();
     add_spare_thread();
-    for (Hand hand(*this);;) {
-      for (Pace pace; !take(hand.frame);) pace.pause(Pace::Traffic::kNone);
+    for (Worker worker(*this);;) {
+      for (Pace pace; !take(worker.frame);) pace.pause(Pace::Traffic::kNone);
       // Relaxed, here and below: it only steers the thread on standby, which looks again.
       is_listening_.store(false, std::memory_order_relaxed);
-      run(hand);
+      run(worker);
       is_listening_.store(true, std::memory_order_relaxed);
-      reply(hand);
+      reply(worker);
     }
   }
 
  private:
   /// What one thread works with.
-  struct Hand {
-    explicit Hand(Server& server) : execution(server.transport_, server.shelf_) {}
+  struct Worker {
+    explicit Worker(Server& server) : execution(server.transport_, server.resources_) {}
 
     Frame frame;
     Execution execution;
-    Voice::Errand errand;
+    RunningRequest request;
   };
 
   bool take(Frame& frame) {
@@ -60,22 +60,22 @@ class Server {
     return true;
   }
 
-  void run(Hand& hand) {
+  void run(Worker& worker) {
     Request request{};
-    Reader(hand.frame.bytes()).read(request);
-    hand.errand.begin(request.tag);
-    hand.execution.run(hand.frame);
-    if (hand.execution.is_farewell()) {
+    Reader(worker.frame.bytes()).read(request);
+    worker.request.begin(request.tag);
+    worker.execution.run(worker.frame);
+    if (worker.execution.is_leaving()) {
       // A program that ends in mid-kernel gets no destructors, as on a device of its own.
-      if (Voice::Errand::count() == 1) shelf_.remove_all_modules();
+      if (RunningRequest::count() == 1) resources_.remove_all_modules();
       std::fflush(nullptr);
     }
-    hand.errand.end();
+    worker.request.end();
   }
 
-  void reply(Hand& hand) {
-    hand.execution.reply();
-    if (!hand.execution.is_farewell()) return;
+  void reply(Worker& worker) {
+    worker.execution.reply();
+    if (!worker.execution.is_leaving()) return;
     inbox_lock_.lock();
     inbox_.close();
     transport_.close();
@@ -90,11 +90,11 @@ class Server {
   }
 
   [[noreturn]] void stand_by() {
-    shelf_.services().adopt_this_thread();
-    for (Hand hand(*this);; ++spare_threads_) {
-      wait_on_standby(hand.frame);
-      run(hand);
-      reply(hand);
+    resources_.services().adopt_this_thread();
+    for (Worker worker(*this);; ++spare_threads_) {
+      wait_on_standby(worker.frame);
+      run(worker);
+      reply(worker);
     }
   }
 
@@ -111,7 +111,7 @@ class Server {
   }
 
   Transport& transport_;
-  Shelf shelf_;
+  Resources resources_;
   base::Lock inbox_lock_;
   Inbox inbox_;
   std::atomic<uint64_t> taken_ = 0;
@@ -156,7 +156,7 @@ void serve(ServerServices& services, std::string_view version) {
                     .offers = services.devices().size()};
   gethostname(greeting.host.bytes.data(), greeting.host.bytes.size());
   greet(transport, greeting, services.devices());
-  Voice::start(transport, greeting.host.string());
+  start_forwarding(transport, greeting.host.string());
   Server(transport, services).listen();
 }
 

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "backends/mpi/server/shelf.h"
+#include "backends/mpi/server/resources.h"
 
 namespace gantry::mpi {
 

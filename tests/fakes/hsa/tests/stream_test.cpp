@@ -1,4 +1,4 @@
-// The AMD backend's streams and markers on the fake ROCr, in shapes that programs seldom reach.
+// The AMD backend's streams and events on the fake ROCr, in shapes that programs seldom reach.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -24,7 +24,7 @@ namespace {
 using backend::Copy;
 using backend::MemoryKind;
 using Direction = Copy::Direction;
-using Kind = gpu::Marker::Kind;
+using Kind = gpu::Event::Kind;
 using Use = gpu::Stream::Use;
 using Bytes = std::vector<uint8_t>;
 
@@ -58,10 +58,10 @@ gpu::Stream& new_stream(Use use = Use::kRuntime) {
   return *stream.release();
 }
 
-gpu::Marker& new_marker(Kind kind = Kind::kPlain) {
-  std::unique_ptr<gpu::Marker> marker;
-  EXPECT_STREQ(device().make_marker(kind, marker).reason(), "");
-  return *marker.release();
+gpu::Event& new_event(Kind kind = Kind::kPlain) {
+  std::unique_ptr<gpu::Event> event;
+  EXPECT_STREQ(device().make_event(kind, event).reason(), "");
+  return *event.release();
 }
 
 /// A foreign stream in which the "program" has put a packet that holds it up until open().
@@ -84,9 +84,9 @@ class Gate {
   hsa_signal_t signal_{};
 };
 
-bool is_reached(gpu::Marker& marker) {
+bool is_reached(gpu::Event& event) {
   bool reached = false;
-  EXPECT_STREQ(marker.query(reached).reason(), "");
+  EXPECT_STREQ(event.query(reached).reason(), "");
   return reached;
 }
 
@@ -181,12 +181,12 @@ TEST(Stream, CopiesAfterThePacketsOfTheProgram) {
   EXPECT_EQ(*at(seen), 7);
 }
 
-TEST(Stream, WaitsForAMarkerOfAnother) {
+TEST(Stream, WaitsForAnEventOfAnother) {
   const uintptr_t place = allocate(1);
   const uintptr_t seen = allocate(1, MemoryKind::kHost);
   Gate gate;
-  gpu::Marker& opened = new_marker();
-  gpu::Marker& copied = new_marker();
+  gpu::Event& opened = new_event();
+  gpu::Event& copied = new_event();
   gpu::Stream& follower = new_stream();
   ASSERT_OK(gate.stream.record(opened));
   ASSERT_OK(follower.wait_for(opened));
@@ -202,41 +202,41 @@ TEST(Stream, WaitsForAMarkerOfAnother) {
   EXPECT_TRUE(is_reached(opened));
 }
 
-TEST(Marker, StaysReachedWhileItsStreamGoesOn) {
+TEST(Event, StaysReachedWhileItsStreamGoesOn) {
   const uintptr_t place = allocate(1);
   gpu::Stream& stream = new_stream();
-  gpu::Marker& marker = new_marker();
+  gpu::Event& event = new_event();
   ASSERT_OK(stream.fill(place, 1, 1));
-  ASSERT_OK(stream.record(marker));
+  ASSERT_OK(stream.record(event));
   ASSERT_OK(stream.synchronize());
   for (int i = 0; i < 300; ++i) {
     ASSERT_OK(stream.fill(place, 2, 1));
-    ASSERT_TRUE(is_reached(marker));
+    ASSERT_TRUE(is_reached(event));
   }
   ASSERT_OK(stream.synchronize());
 }
 
 // The fake's clock has another rate and another zero. How long anything takes does not matter.
-TEST(Marker, TellsWhenItWasReachedOnTheHostsClock) {
+TEST(Event, TellsWhenItWasReachedOnTheHostsClock) {
   constexpr base::Nanoseconds kError = 50 * base::kMillisecond;
   Gate gate;
-  gpu::Marker& marker = new_marker(Kind::kTimed);
-  ASSERT_OK(gate.stream.record(marker));
+  gpu::Event& event = new_event(Kind::kTimed);
+  ASSERT_OK(gate.stream.record(event));
   std::this_thread::sleep_for(std::chrono::nanoseconds(2 * kError));
   const base::Nanoseconds before = base::now();
   gate.open();
-  ASSERT_OK(marker.wait());
+  ASSERT_OK(event.wait());
   const base::Nanoseconds after = base::now();
   std::this_thread::sleep_for(std::chrono::nanoseconds(2 * kError));
   base::Nanoseconds time = 0;
-  ASSERT_OK(marker.read_time(time));
+  ASSERT_OK(event.read_time(time));
   EXPECT_GT(time, before - kError);
   EXPECT_LT(time, after + kError);
 }
 
 TEST(Ring, WaitsForRoomAndWrapsAround) {
   Gate gate;
-  gpu::Marker& opened = new_marker();
+  gpu::Event& opened = new_event();
   ASSERT_OK(gate.stream.record(opened));
   // Far more packets than the shared rings hold, all behind the gate.
   std::vector<gpu::Stream*> streams(48);

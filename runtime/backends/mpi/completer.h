@@ -21,9 +21,9 @@ struct Backlog {
 };
 
 /// Waiting threads poll it, and so does a thread of its own while any batch is out.
-class Courier final : backend::Pollable {
+class Completer final : backend::Pollable {
  public:
-  Courier(Link& link, backend::HostServices& host) : link_(link), host_(host) { enrol(); }
+  Completer(Link& link, backend::HostServices& host) : link_(link), host_(host) { enrol(); }
 
   /// Sends the queue's batch, now or when its device has room, and later resumes what follows.
   void submit(Queue& queue);

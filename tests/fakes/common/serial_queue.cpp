@@ -1,4 +1,4 @@
-#include "common/lane.h"
+#include "common/serial_queue.h"
 
 #include <chrono>
 #include <thread>
@@ -13,30 +13,30 @@ void dawdle() {
   std::this_thread::sleep_for(delay);
 }
 
-uint64_t Lane::push(std::function<void()> job) {
+uint64_t SerialQueue::push(std::function<void()> job) {
   const std::scoped_lock guard(mutex_);
   jobs_.push_back(std::move(job));
-  if (!std::exchange(has_thread_, true)) std::thread(&Lane::serve, this).detach();
+  if (!std::exchange(has_thread_, true)) std::thread(&SerialQueue::serve, this).detach();
   pushed_.notify_one();
   return ++end_;
 }
 
-uint64_t Lane::end() {
+uint64_t SerialQueue::end() {
   const std::scoped_lock guard(mutex_);
   return end_;
 }
 
-bool Lane::has_reached(uint64_t position) {
+bool SerialQueue::has_reached(uint64_t position) {
   const std::scoped_lock guard(mutex_);
   return reached_ >= position;
 }
 
-void Lane::wait_for(uint64_t position) {
+void SerialQueue::wait_for(uint64_t position) {
   std::unique_lock guard(mutex_);
   completed_.wait(guard, [&] { return reached_ >= position; });
 }
 
-void Lane::serve() {
+void SerialQueue::serve() {
   std::unique_lock guard(mutex_);
   bool was_idle = true;
   while (pushed_.wait_for(guard, std::chrono::milliseconds(100), [&] { return !jobs_.empty(); })) {

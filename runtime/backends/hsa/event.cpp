@@ -1,4 +1,4 @@
-#include "backends/hsa/marker.h"
+#include "backends/hsa/event.h"
 
 #include <utility>
 
@@ -33,17 +33,17 @@ Status read_clocks(ClockPair& pair) {
 
 }  // namespace
 
-Status Marker::query(bool& is_reached) {
+Status Event::query(bool& is_reached) {
   is_reached = true;
-  return step_ == nullptr ? Status() : steps_.query(*step_, is_reached);
+  return command_ == nullptr ? Status() : commands_.query(*command_, is_reached);
 }
 
-Status Marker::wait() { return step_ == nullptr ? Status() : steps_.wait(*step_); }
+Status Event::wait() { return command_ == nullptr ? Status() : commands_.wait(*command_); }
 
-Status Marker::read_time(Nanoseconds& time) {
+Status Event::read_time(Nanoseconds& time) {
   hsa_amd_profiling_dispatch_time_t packet{};
   ClockPair now;
-  Status status = rocr.amd_profiling_get_dispatch_time(gpu_.agent, step_->signal, &packet);
+  Status status = rocr.amd_profiling_get_dispatch_time(gpu_.agent, command_->signal, &packet);
   if (status.ok()) status = read_clocks(now);
   if (!status.ok()) return status;
   const auto ticks_ago = static_cast<double>(static_cast<int64_t>(now.ticks - packet.end));
@@ -52,9 +52,9 @@ Status Marker::read_time(Nanoseconds& time) {
   return {};
 }
 
-void Marker::move_to(Step* step) {
-  if (step != nullptr) ++step->holders;
-  if (Step* last = std::exchange(step_, step)) steps_.release(*last);
+void Event::move_to(Command* command) {
+  if (command != nullptr) ++command->holders;
+  if (Command* last = std::exchange(command_, command)) commands_.release(*last);
 }
 
 }  // namespace gantry::hsa

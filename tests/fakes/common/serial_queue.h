@@ -15,7 +15,7 @@ void dawdle();
 
 /// Runs jobs in order on a thread of its own, which dawdles whenever it has been idle and ends when
 /// it has long been. Any thread may call any function. It lives for ever.
-class Lane {
+class SerialQueue {
  public:
   /// Returns the job's position, which counts from 1.
   uint64_t push(std::function<void()> job);

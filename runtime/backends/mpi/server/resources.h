@@ -44,9 +44,9 @@ class ServerServices {
 };
 
 /// Any thread may call it. A look-up gives null or nothing if there is no such thing.
-class Shelf {
+class Resources {
  public:
-  explicit Shelf(ServerServices& services)
+  explicit Resources(ServerServices& services)
       : services_(services), opened_(services.devices().size()) {}
 
   ServerServices& services() const { return services_; }

@@ -1,4 +1,4 @@
-#include "backends/mpi/courier.h"
+#include "backends/mpi/completer.h"
 
 #include <cstring>
 #include <utility>
@@ -18,7 +18,7 @@ constexpr gpu::PollPace::Naps kNaps{.longest = base::kMillisecond};
 
 }  // namespace
 
-void Courier::submit(Queue& queue) {
+void Completer::submit(Queue& queue) {
   {
     const std::scoped_lock guard(lock_);
     ++batches_;
@@ -30,7 +30,7 @@ void Courier::submit(Queue& queue) {
       backlog.held_back.push_back(&queue);
     }
     if (!std::exchange(has_thread_, true)) {
-      if (const int error = base::start_detached<&Courier::live>(*this); error != 0) {
+      if (const int error = base::start_detached<&Completer::live>(*this); error != 0) {
         base::fail("cannot start a thread for deferred regions: %s", std::strerror(error));
       }
     }
@@ -38,20 +38,20 @@ void Courier::submit(Queue& queue) {
   work_arrived_.ring();
 }
 
-void Courier::send(Queue& queue) {
+void Completer::send(Queue& queue) {
   queue.is_held_back = false;
   ++queue.backlog().in_flight;
   queue.send_deferred();
 }
 
 // It stays in the list, where it is passed over or stands for a later batch of the same queue.
-void Courier::hurry(Queue& queue) {
+void Completer::hurry(Queue& queue) {
   if (!queue.is_held_back.load()) return;
   const std::scoped_lock guard(lock_);
   if (queue.is_held_back.load()) send(queue);
 }
 
-void Courier::make_room(Backlog& backlog) {
+void Completer::make_room(Backlog& backlog) {
   const std::scoped_lock guard(lock_);
   --backlog.in_flight;
   while (backlog.in_flight < kMostInFlight && !backlog.held_back.empty()) {
@@ -61,7 +61,7 @@ void Courier::make_room(Backlog& backlog) {
   }
 }
 
-bool Courier::poll() {
+bool Completer::poll() {
   if (batches_.load() == 0 || link_.is_cut()) return false;
   const bool has_reply = link_.poll();
   auto* queue = static_cast<Queue*>(link_.take_finished());
@@ -72,7 +72,7 @@ bool Courier::poll() {
   return true;
 }
 
-void Courier::live() {
+void Completer::live() {
   host_.adopt_this_thread();
   do {
     int seen = 0;
@@ -87,7 +87,7 @@ void Courier::live() {
   } while (!try_retire());
 }
 
-bool Courier::try_retire() {
+bool Completer::try_retire() {
   const std::scoped_lock guard(lock_);
   has_thread_ = batches_.load() > 0;
   return !has_thread_;

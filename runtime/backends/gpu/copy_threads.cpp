@@ -1,4 +1,4 @@
-#include "backends/gpu/copy_crew.h"
+#include "backends/gpu/copy_threads.h"
 
 #include <algorithm>
 
@@ -20,7 +20,7 @@ int usual_threads() {
 
 }  // namespace
 
-void CopyCrew::copy(const backend::Copy& copy) {
+void CopyThreads::copy(const backend::Copy& copy) {
   const size_t slices = (total_bytes(copy) + tuning_.slice - 1) / tuning_.slice;
   if (slices <= 2 || !lock_.try_lock()) return backend::copy_on_host(copy);
   copy_ = copy;
@@ -34,15 +34,15 @@ void CopyCrew::copy(const backend::Copy& copy) {
   lock_.unlock();
 }
 
-void CopyCrew::add_helpers() {
+void CopyThreads::add_helpers() {
   const int threads = tuning_.copy_threads != 0 ? tuning_.copy_threads : usual_threads();
   for (; helpers_ + 1 < threads; ++helpers_) {
-    if (base::start_detached<&CopyCrew::live>(*this) != 0) return;
+    if (base::start_detached<&CopyThreads::live>(*this) != 0) return;
   }
 }
 
 // A claimed slice keeps the copy from ending, so `copy_` is the one that it belongs to.
-bool CopyCrew::copy_a_slice() {
+bool CopyThreads::copy_a_slice() {
   size_t left = unclaimed_.load();
   do {
     if (left == 0) return false;
@@ -58,7 +58,7 @@ bool CopyCrew::copy_a_slice() {
   return true;
 }
 
-void CopyCrew::live() {
+void CopyThreads::live() {
   base::bind_this_thread(base::initial_cpus());  // Its creator may be bound to one processor.
   base::census::add_this_thread();
   for (base::Nanoseconds deadline = base::now() + base::kIdleLife; base::now() < deadline;) {

@@ -1,4 +1,4 @@
-#include "backends/mpi/server/shelf.h"
+#include "backends/mpi/server/resources.h"
 
 #include <utility>
 
@@ -6,7 +6,7 @@
 
 namespace gantry::mpi {
 
-backend::Device* Shelf::open(uint32_t offer, int32_t number) {
+backend::Device* Resources::open(uint32_t offer, int32_t number) {
   if (offer >= opened_.size() || number < 0 || number >= base::kMaxDevices) return nullptr;
   if (opened_[offer].load() == nullptr) [[unlikely]] {
     const std::scoped_lock guard(lock_);
@@ -17,32 +17,32 @@ backend::Device* Shelf::open(uint32_t offer, int32_t number) {
   return opened_[offer].load();
 }
 
-void Shelf::add_image(ImageKey key, std::vector<std::byte> bytes) {
+void Resources::add_image(ImageKey key, std::vector<std::byte> bytes) {
   const std::scoped_lock guard(lock_);
   images_.insert({key, std::move(bytes)});
 }
 
-std::optional<backend::Image> Shelf::find_image(ImageKey key) {
+std::optional<backend::Image> Resources::find_image(ImageKey key) {
   const std::scoped_lock guard(lock_);
   const auto found = images_.find(key);
   if (found == images_.end()) return std::nullopt;
   return found->second;
 }
 
-Handle Shelf::add_module(backend::Device& device, std::unique_ptr<backend::Module> module) {
+Handle Resources::add_module(backend::Device& device, std::unique_ptr<backend::Module> module) {
   const std::scoped_lock guard(lock_);
   modules_[++last_handle_] = {.device = &device, .module = std::move(module)};
   return last_handle_;
 }
 
-std::shared_ptr<backend::Module> Shelf::find_module(backend::Device& device, Handle handle) {
+std::shared_ptr<backend::Module> Resources::find_module(backend::Device& device, Handle handle) {
   const std::scoped_lock guard(lock_);
   const auto found = modules_.find(handle);
   return found != modules_.end() && found->second.device == &device ? found->second.module
                                                                     : nullptr;
 }
 
-bool Shelf::remove_module(backend::Device& device, Handle handle) {
+bool Resources::remove_module(backend::Device& device, Handle handle) {
   const std::shared_ptr<backend::Module> module =
       find_module(device, handle);  // Outlives the lock.
   if (module == nullptr) return false;
@@ -53,7 +53,7 @@ bool Shelf::remove_module(backend::Device& device, Handle handle) {
 }
 
 // The newest first, as destructors run at exit.
-void Shelf::remove_all_modules() {
+void Resources::remove_all_modules() {
   std::unique_lock guard(lock_);
   std::map<Handle, Loaded> modules = std::exchange(modules_, {});
   kernels_.clear();
@@ -61,25 +61,25 @@ void Shelf::remove_all_modules() {
   while (!modules.empty()) modules.erase(std::prev(modules.end()));
 }
 
-Handle Shelf::add_kernel(backend::Device& device, Handle module, backend::Kernel kernel) {
+Handle Resources::add_kernel(backend::Device& device, Handle module, backend::Kernel kernel) {
   const std::scoped_lock guard(lock_);
   kernels_[++last_handle_] = {.device = &device, .module = module, .kernel = kernel};
   return last_handle_;
 }
 
-backend::Kernel Shelf::find_kernel(backend::Device& device, Handle handle) {
+backend::Kernel Resources::find_kernel(backend::Device& device, Handle handle) {
   const std::scoped_lock guard(lock_);
   const auto found = kernels_.find(handle);
   return found != kernels_.end() && found->second.device == &device ? found->second.kernel
                                                                     : nullptr;
 }
 
-void Shelf::add_allocation(backend::Device& device, backend::DeviceAddress address) {
+void Resources::add_allocation(backend::Device& device, backend::DeviceAddress address) {
   const std::scoped_lock guard(lock_);
   allocations_.emplace(&device, address);
 }
 
-bool Shelf::remove_allocation(backend::Device& device, backend::DeviceAddress address) {
+bool Resources::remove_allocation(backend::Device& device, backend::DeviceAddress address) {
   const std::scoped_lock guard(lock_);
   return allocations_.erase({&device, address}) != 0;
 }

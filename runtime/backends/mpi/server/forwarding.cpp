@@ -1,4 +1,4 @@
-#include "backends/mpi/server/voice.h"
+#include "backends/mpi/server/forwarding.h"
 
 #include <unistd.h>
 
@@ -21,9 +21,9 @@ constexpr unsigned kSecondsToLinger = 5;
 
 constinit Transport* to_program = nullptr;
 constinit std::array<char, 128> own_name{};
-constinit std::atomic<const char*> last_words = nullptr;
-constinit std::atomic<Voice::Errand*> errands = nullptr;
-constinit thread_local Voice::Errand* own_errand = nullptr;
+constinit std::atomic<const char*> failure = nullptr;
+constinit std::atomic<RunningRequest*> requests = nullptr;
+constinit thread_local RunningRequest* own_request = nullptr;
 
 template <Reply::Kind kKind>
 FILE* open_stream() {
@@ -36,51 +36,61 @@ FILE* open_stream() {
   return stream;
 }
 
-[[noreturn]] void leave_with_last_words(int /*signal*/ = 0) {
-  dprintf(STDERR_FILENO, "gantry: error: %s: %s\n", own_name.data(), last_words.load());
+[[noreturn]] void exit_with_reason(int /*signal*/ = 0) {
+  dprintf(STDERR_FILENO, "gantry: error: %s: %s\n", own_name.data(), failure.load());
   _exit(EXIT_FAILURE);
 }
 
 }  // namespace
 
-Voice::Errand::Errand() : next_(errands.load()) {
-  own_errand = this;
-  while (!errands.compare_exchange_weak(next_, this)) {
+RunningRequest::RunningRequest() : next_(requests.load()) {
+  while (!requests.compare_exchange_weak(next_, this)) {
   }
 }
 
-int Voice::Errand::count() {
+// Relaxed, here and in end(): a kernel's threads synchronise with this one when they start.
+void RunningRequest::begin(int tag) {
+  own_request = this;
+  tag_.store(tag, std::memory_order_relaxed);
+}
+
+void RunningRequest::end() {
+  tag_.store(0, std::memory_order_relaxed);
+  own_request = nullptr;
+}
+
+int RunningRequest::count() {
   int running = 0;
-  for (const Errand* one = errands.load(); one != nullptr; one = one->next_) {
+  for (const RunningRequest* one = requests.load(); one != nullptr; one = one->next_) {
     running += one->tag_.load() != 0 ? 1 : 0;
   }
   return running;
 }
 
 // A thread of a kernel's team does not know its request, so it fails them all.
-void Voice::die(const char* reason) {
-  if (const char* none = nullptr; last_words.compare_exchange_strong(none, reason)) {
-    std::signal(SIGALRM, leave_with_last_words);
+void RunningRequest::fail(const char* reason) {
+  if (const char* none = nullptr; failure.compare_exchange_strong(none, reason)) {
+    std::signal(SIGALRM, exit_with_reason);
     alarm(kSecondsToLinger);
     bool has_told = false;
-    for (const Errand* one = errands.load(); one != nullptr; one = one->next_) {
+    for (const RunningRequest* one = requests.load(); one != nullptr; one = one->next_) {
       const int tag = one->tag_.load();
-      if (tag <= kControlTag || (own_errand != nullptr && one != own_errand)) continue;
+      if (tag <= kControlTag || (own_request != nullptr && one != own_request)) continue;
       send_text(*to_program, {.kind = Reply::Kind::kDying, .tag = tag}, reason);
       has_told = true;
     }
-    if (!has_told) leave_with_last_words();
+    if (!has_told) exit_with_reason();
   }
   for (;;) pause();
 }
 
-void Voice::start(Transport& transport, const std::string& host) {
+void start_forwarding(Transport& transport, const std::string& host) {
   to_program = &transport;
   std::snprintf(own_name.data(), own_name.size(), "rank %d on %s", transport.rank(), host.c_str());
   stdout = open_stream<Reply::Kind::kOutput>();
   stderr = open_stream<Reply::Kind::kErrors>();
-  base::divert_failures(die);
-  std::atexit([] { die("a kernel called exit"); });
+  base::divert_failures(RunningRequest::fail);
+  std::atexit([] { RunningRequest::fail("a kernel called exit"); });
 
   struct sigaction action = {};
   action.sa_flags = SA_SIGINFO;
@@ -93,7 +103,7 @@ void Voice::start(Transport& transport, const std::string& host) {
       std::snprintf(&text[length], text.size() - length, " at address %#lx",
                     reinterpret_cast<uintptr_t>(info->si_addr));
     }
-    die(text.data());
+    RunningRequest::fail(text.data());
   };
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) {
     sigaction(signal, &action, nullptr);

@@ -12,9 +12,9 @@
 namespace gantry::gpu {
 
 /// It lives for ever. Its threads start with the first large copy and end after an idle second.
-class CopyCrew {
+class CopyThreads {
  public:
-  explicit CopyCrew(const Tuning& tuning) : tuning_(tuning) {}
+  explicit CopyThreads(const Tuning& tuning) : tuning_(tuning) {}
 
   /// Like backend::copy_on_host(), for ends that do not overlap. The caller takes part, and does it
   /// all if the others are busy or slow to wake.
@@ -26,7 +26,7 @@ class CopyCrew {
   bool copy_a_slice();
 
   const Tuning& tuning_;
-  base::Lock lock_;  ///< Held by the thread whose copy the crew works on.
+  base::Lock lock_;  ///< Held by the thread whose copy the others help with.
   backend::Copy copy_{};
   std::atomic<int> helpers_ = 0;
   std::atomic<size_t> unclaimed_ = 0;  ///< Slices, like the next.

@@ -1,4 +1,4 @@
-#include "backends/hsa/steps.h"
+#include "backends/hsa/commands.h"
 
 #include <algorithm>
 #include <bit>
@@ -20,60 +20,61 @@ constexpr size_t kLeastBuffer = 4096;
 
 }  // namespace
 
-Status Steps::take(Step*& step) {
+Status CommandPool::take(Command*& command) {
   std::unique_lock guard(lock_);
   if (idle_ != nullptr) {
-    step = std::exchange(idle_, idle_->next_idle);
+    command = std::exchange(idle_, idle_->next_idle);
     guard.unlock();
-    // Relaxed: submitting the step's work publishes it. Silent: nobody waits for an idle step.
-    rocr.signal_silent_store_relaxed(step->signal, 1);
+    // Relaxed: submitting the command's work publishes it. Silent: nobody waits for an idle
+    // command.
+    rocr.signal_silent_store_relaxed(command->signal, 1);
   } else {
     guard.unlock();
     hsa_signal_t signal{};
     if (Status status = rocr.signal_create(1, 0, nullptr, &signal); !status.ok()) return status;
-    step = new Step{.signal = signal, .next_made = made_.load()};
-    while (!made_.compare_exchange_weak(step->next_made, step)) {
+    command = new Command{.signal = signal, .next_made = made_.load()};
+    while (!made_.compare_exchange_weak(command->next_made, command)) {
     }
   }
-  step->holders = 1;
+  command->holders = 1;
   return {};
 }
 
-Status Steps::reserve(Step& step, size_t bytes) {
-  if (bytes <= step.buffer.size()) return {};
+Status CommandPool::reserve(Command& command, size_t bytes) {
+  if (bytes <= command.buffer.size()) return {};
   bytes = std::bit_ceil(std::max(bytes, kLeastBuffer));
   uintptr_t address = 0;
   Status status = allocate_block(machine_, gpu_, gpu_.argument_pool, bytes, kLeastBuffer, address);
   if (!status.ok()) return status;
   const std::span<std::byte> outgrown =
-      std::exchange(step.buffer, {reinterpret_cast<std::byte*>(address), bytes});
+      std::exchange(command.buffer, {reinterpret_cast<std::byte*>(address), bytes});
   return outgrown.empty() ? Status() : free_block(reinterpret_cast<uintptr_t>(outgrown.data()));
 }
 
-void Steps::abandon(Step& step) {
-  // Relaxed and silent: nothing else has seen the step.
-  rocr.signal_silent_store_relaxed(step.signal, 0);
-  release(step);
+void CommandPool::abandon(Command& command) {
+  // Relaxed and silent: nothing else has seen the command.
+  rocr.signal_silent_store_relaxed(command.signal, 0);
+  release(command);
 }
 
-void Steps::release(Step& step) {
-  if (--step.holders > 0) return;
+void CommandPool::release(Command& command) {
+  if (--command.holders > 0) return;
   const std::scoped_lock guard(lock_);
-  step.next_idle = std::exchange(idle_, &step);
+  command.next_idle = std::exchange(idle_, &command);
 }
 
-Status Steps::query(const Step& step, bool& is_done) {
-  is_done = step.is_done();
+Status CommandPool::query(const Command& command, bool& is_done) {
+  is_done = command.is_done();
   return is_done ? faults_.status() : check_progress();
 }
 
 // A blocked wait in ROCr spins for a while before it sleeps, so a short kernel costs no interrupt.
-Status Steps::wait(const Step& step) {
+Status CommandPool::wait(const Command& command) {
   const hsa_wait_state_t manner = base::settings().wait_policy == base::WaitPolicy::kActive
                                       ? HSA_WAIT_STATE_ACTIVE
                                       : HSA_WAIT_STATE_BLOCKED;
   const uint64_t patience = machine_.ticks_per_second / kLooksPerSecond;
-  while (rocr.signal_wait_scacquire(step.signal, HSA_SIGNAL_CONDITION_EQ, 0, patience, manner) !=
+  while (rocr.signal_wait_scacquire(command.signal, HSA_SIGNAL_CONDITION_EQ, 0, patience, manner) !=
          0) {
     if (Status status = check_progress(); !status.ok()) return status;
   }
@@ -81,19 +82,19 @@ Status Steps::wait(const Step& step) {
 }
 
 // A failed copy holds up all that depends on it, in any stream, and only its own signal tells.
-Status Steps::check_progress() {
+Status CommandPool::check_progress() {
   if (const base::Nanoseconds now = base::now(); now >= next_search_) {
     next_search_ = now + base::kSecond / kLooksPerSecond;
-    for (const Step* step = made_; step != nullptr; step = step->next_made) {
-      if (rocr.signal_load_scacquire(step->signal) < 0) faults_.note_failed_copy();
+    for (const Command* command = made_; command != nullptr; command = command->next_made) {
+      if (rocr.signal_load_scacquire(command->signal) < 0) faults_.note_failed_copy();
     }
   }
   return faults_.status();
 }
 
-bool Steps::has_work_under_way() const {
-  for (const Step* step = made_; step != nullptr; step = step->next_made) {
-    if (!step->is_done()) return true;
+bool CommandPool::has_work_under_way() const {
+  for (const Command* command = made_; command != nullptr; command = command->next_made) {
+    if (!command->is_done()) return true;
   }
   return false;
 }
