@@ -23,7 +23,7 @@ add_to_core(gantry_lower SOURCES abi/*.cpp base/*.cpp base/environment/*.cpp mem
 add_to_core(gantry_upper SOURCES offload/*.cpp task/*.cpp team/*.cpp
   PRECOMPILE <abi/offload.h> <backends/device.h> <base/settings.h> <base/slab.h>
              <events/listener.h> <task/arena.h>)
-add_to_core(gantry_backends SOURCES backends/*/*.cpp backends/mpi/server/*.cpp
+add_to_core(gantry_backends SOURCES backends/*.cpp backends/*/*.cpp backends/mpi/server/*.cpp
   PRECOMPILE <backends/gpu/stream_device.h>)
 
 set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/entry/libgantry.map)

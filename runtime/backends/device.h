@@ -90,12 +90,25 @@ class Device {
   /// Whether kernels can use any host address.
   virtual bool reaches_host_memory() = 0;
 
+  /// Whether its memory is the host's, as an APU's is, so that mapping had better copy nothing.
+  virtual bool prefers_zero_copy() { return false; }
+
   /// `image` has passed its backend's check.
   virtual base::Status load(Image image, std::unique_ptr<Module>& module) = 0;
 
   /// Zero if the memory is not to be had. `alignment` is a power of two.
   virtual DeviceAddress allocate(size_t bytes, size_t alignment, MemoryKind kind) = 0;
   virtual void free(DeviceAddress address, MemoryKind kind) = 0;
+
+  /// Pins host memory that the program has allocated, so that copies need no staging and kernels
+  /// may use it. The range is whole pages, and overlaps none that is still registered.
+  /// `on_device` is where kernels find it, which need not be the host's address.
+  virtual base::Status register_host_memory(uintptr_t address, size_t /*bytes*/,
+                                            DeviceAddress& on_device) {
+    on_device = address;
+    return {};
+  }
+  virtual void unregister_host_memory(uintptr_t /*address*/, size_t /*bytes*/) {}
 
   /// For a message, after allocate() has given zero.
   virtual std::string why_no_memory() { return "the device is out of memory"; }

@@ -25,33 +25,11 @@ class Pollable {
     return progressed;
   }
 
-  /// Makes the threads of everything listed end as soon as they are idle, while `wait` runs.
-  template <class Wait>
-  static void dismiss_threads(Wait wait) {
-    is_dismissing = true;
-    for (Pollable* one = first.load(); one != nullptr; one = one->next_) one->wake_threads();
-    wait();
-    is_dismissing = false;
-  }
-
-  /// Whether anything listed has a thread, even one that has not yet begun to run.
-  static bool are_threads_left() {
-    for (Pollable* one = first.load(); one != nullptr; one = one->next_) {
-      if (one->has_threads()) return true;
-    }
-    return false;
-  }
-
  protected:
   ~Pollable() = default;
 
-  virtual bool has_threads() { return false; }
-  virtual void wake_threads() {}
-  static bool are_threads_dismissed() { return is_dismissing.load(); }
-
  private:
   static inline constinit std::atomic<Pollable*> first = nullptr;
-  static inline constinit std::atomic<bool> is_dismissing = false;
   Pollable* next_ = nullptr;
 };
 

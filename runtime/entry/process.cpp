@@ -10,6 +10,7 @@
 #include "backends/device.h"
 #include "backends/hsa/backend.h"
 #include "backends/mpi/backend.h"
+#include "backends/on_demand_threads.h"
 #include "backends/sim/backend.h"
 #include "base/call.h"
 #include "base/diagnostics.h"
@@ -69,6 +70,7 @@ void after_fork(bool in_child) {
   has_paused_for_fork = false;
   base::slab::depot_lock().unlock();
   team::resume_after_fork(in_child);
+  if (in_child) backend::OnDemandThreads::forget_all_after_fork();
   offload::resume_after_fork(in_child);
   if (in_child) ompt::resume_in_child();
 }

@@ -1,11 +1,9 @@
 #include "entry/ranks.h"
 
-#include <atomic>
-#include <map>
-#include <utility>
 #include <vector>
 
 #include "abi/export.h"
+#include "backends/mpi/server/program.h"
 #include "backends/mpi/server/server.h"
 #include "base/settings.h"
 #include "offload/devices.h"
@@ -13,15 +11,6 @@
 
 namespace gantry::entry {
 namespace {
-
-constinit std::atomic<int> served_program_devices = 0;
-constinit base::Lock functions_lock;
-
-/// By device number and the address on rank 0.
-auto& served_functions() {
-  static auto& functions = *new std::map<std::pair<int, uintptr_t>, uintptr_t>;
-  return functions;
-}
 
 class Services final : public mpi::ServerServices {
  public:
@@ -52,14 +41,6 @@ class Services final : public mpi::ServerServices {
                : 0;
   }
 
-  void note_surroundings(int device, const backend::Surroundings& surroundings) override {
-    served_program_devices = surroundings.device_count;
-    const std::scoped_lock guard(functions_lock);
-    for (const backend::IndirectFunction& function : surroundings.indirect_functions) {
-      served_functions()[{device, function.on_host}] = function.on_device;
-    }
-  }
-
   void adopt_this_thread() override { team::adopt_this_thread(events::Thread::Kind::kOfBackend); }
 
  private:
@@ -69,18 +50,14 @@ class Services final : public mpi::ServerServices {
 }  // namespace
 
 int devices_of_program() {
-  const int served = served_program_devices.load();
+  const int served = mpi::served_program_devices();
   return served != 0 ? served : offload::device_count();
 }
 
 uintptr_t function_on_device(int device, uintptr_t function) {
-  if (served_program_devices.load() == 0) {
-    const auto found = offload::device_at(device).data.table.find({function, function + 1});
-    return found ? found->device : function;
-  }
-  const std::scoped_lock guard(functions_lock);
-  const auto found = served_functions().find({device, function});
-  return found != served_functions().end() ? found->second : function;
+  if (mpi::served_program_devices() != 0) return mpi::served_function(device, function);
+  const auto found = offload::device_at(device).data.table.find({function, function + 1});
+  return found ? found->device : function;
 }
 
 GANTRY_API void gantry_serve_devices() {

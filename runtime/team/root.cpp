@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "backends/progress.h"
+#include "backends/on_demand_threads.h"
 #include "base/diagnostics.h"
 #include "base/settings.h"
 #include "base/stack.h"
@@ -136,10 +136,12 @@ void end_threads_for_tool() {
   if (self == nullptr && Thread::exists()) return;
   // A thread that is in the middle of a kernel may never come back.
   const bool may_be_busy = self != nullptr && self->implicit_task.has_live_descendants();
-  backend::Pollable::dismiss_threads([&] {
+  backend::OnDemandThreads::dismiss_all([&] {
     base::wait_until(
         backend_thread_ended,
-        [] { return !backend::Pollable::are_threads_left() && live_backend_threads == 0; },
+        [] {
+          return !backend::OnDemandThreads::are_openmp_threads_left() && live_backend_threads == 0;
+        },
         base::now() + (may_be_busy ? kPatienceAtEnd / 20 : kPatienceAtEnd));
   });
   if (self == nullptr) return pool::stop_idle_workers();

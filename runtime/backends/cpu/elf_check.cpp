@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cstring>
-#include <optional>
+#include <span>
 #include <vector>
 
-#include "abi/bytes.h"
+#include "backends/elf_file.h"
 
 namespace gantry::cpu {
 namespace {
@@ -21,27 +21,19 @@ constexpr uint16_t kMachine = EM_AARCH64;
 /// Each check returns what is wrong, or null.
 class Checker {
  public:
-  explicit Checker(backend::Image image) : image_(image) {}
+  explicit Checker(const backend::ElfFile& file)
+      : file_(file), segments_(file.segments()), sections_(file.sections()) {}
 
   const char* check() {
-    for (const auto part : {&Checker::check_header, &Checker::check_segments,
-                            &Checker::check_sections, &Checker::check_dynamic}) {
+    if (file_.header().e_type != ET_DYN) return "it is not a shared object";
+    for (const auto part :
+         {&Checker::check_segments, &Checker::check_sections, &Checker::check_dynamic}) {
       if (const char* problem = (this->*part)()) return problem;
     }
     return nullptr;
   }
 
  private:
-  bool holds(uint64_t offset, uint64_t bytes) const {
-    return abi::part_of(image_, offset, bytes).has_value();
-  }
-
-  template <class Entry>
-  std::optional<std::vector<Entry>> table_in(const Elf64_Shdr& section) const {
-    if (section.sh_size % sizeof(Entry) != 0) return std::nullopt;
-    return abi::read_table<Entry>(image_, section.sh_offset, section.sh_size / sizeof(Entry));
-  }
-
   bool is_loaded(uint64_t address, uint64_t bytes, uint32_t access) const {
     return std::ranges::any_of(segments_, [&](const Elf64_Phdr& segment) {
       return segment.p_type == PT_LOAD && (segment.p_flags & access) == access &&
@@ -68,25 +60,12 @@ class Checker {
     return found == sections_.end() ? nullptr : &*found;
   }
 
-  const char* check_header() {
-    if (!holds(0, sizeof header_)) return "it is cut short";
-    std::memcpy(&header_, image_.data(), sizeof header_);
-    const bool is_expected = header_.e_ident[EI_CLASS] == ELFCLASS64 &&
-                             header_.e_ident[EI_DATA] == ELFDATA2LSB && header_.e_type == ET_DYN &&
-                             header_.e_phentsize == sizeof(Elf64_Phdr) &&
-                             header_.e_shentsize == sizeof(Elf64_Shdr);
-    return is_expected ? nullptr : "it is not a 64-bit shared object";
-  }
-
   const char* check_segments() {
-    auto segments = abi::read_table<Elf64_Phdr>(image_, header_.e_phoff, header_.e_phnum);
-    if (!segments || segments->empty()) return "its segment table is missing or cut short";
-    segments_ = std::move(*segments);
+    if (segments_.empty()) return "it has nothing to load";
     uint64_t end_of_last = 0;
     for (const Elf64_Phdr& segment : segments_) {
-      if (!holds(segment.p_offset, segment.p_filesz)) return "a segment is cut short";
       if (segment.p_type == PT_LOAD) {
-        if (segment.p_filesz > segment.p_memsz || segment.p_vaddr < end_of_last ||
+        if (segment.p_vaddr < end_of_last ||
             __builtin_add_overflow(segment.p_vaddr, segment.p_memsz, &end_of_last)) {
           return "its segments overlap";
         }
@@ -97,17 +76,9 @@ class Checker {
     return nullptr;
   }
 
-  // The section table comes last in the file, so it also shows whether the end is intact.
   const char* check_sections() {
-    auto sections = abi::read_table<Elf64_Shdr>(image_, header_.e_shoff, header_.e_shnum);
-    if (!sections || header_.e_shstrndx >= sections->size() ||
-        (*sections)[header_.e_shstrndx].sh_type != SHT_STRTAB) {
-      return "its section table is missing or cut short";
-    }
-    sections_ = std::move(*sections);
     for (const Elf64_Shdr& section : sections_) {
       if (section.sh_type == SHT_NOBITS || section.sh_size == 0) continue;
-      if (!holds(section.sh_offset, section.sh_size)) return "a section is cut short";
       if ((section.sh_flags & SHF_ALLOC) == 0) continue;
       if (!is_where_it_says(section)) return "its sections and segments disagree";
       if (section.sh_type == SHT_DYNSYM && !symbols_are_sound(section)) {
@@ -121,20 +92,20 @@ class Checker {
   }
 
   bool symbols_are_sound(const Elf64_Shdr& section) const {
-    const auto symbols = table_in<Elf64_Sym>(section);
-    if (!symbols || section.sh_link >= sections_.size()) return false;
-    return std::ranges::all_of(*symbols, [&](const Elf64_Sym& symbol) {
+    std::vector<backend::ElfFile::Symbol> symbols;
+    if (!file_.read_symbols(section, symbols).ok()) return false;
+    return std::ranges::all_of(symbols, [&](const backend::ElfFile::Symbol& named) {
+      const Elf64_Sym& symbol = named.entry;
       const bool has_address = symbol.st_shndx != SHN_UNDEF && symbol.st_shndx != SHN_ABS &&
                                ELF64_ST_TYPE(symbol.st_info) != STT_TLS;
       const uint32_t access = ELF64_ST_TYPE(symbol.st_info) == STT_FUNC ? PF_X : PF_R;
-      return symbol.st_name < sections_[section.sh_link].sh_size &&
-             (!has_address || symbol.st_size == 0 ||
-              is_loaded(symbol.st_value, symbol.st_size, access));
+      return !has_address || symbol.st_size == 0 ||
+             is_loaded(symbol.st_value, symbol.st_size, access);
     });
   }
 
   bool relocations_are_sound(const Elf64_Shdr& section) const {
-    const auto relocations = table_in<Elf64_Rela>(section);
+    const auto relocations = file_.entries<Elf64_Rela>(section);
     if (!relocations || section.sh_link >= sections_.size()) return false;
     const uint64_t symbols = sections_[section.sh_link].sh_size / sizeof(Elf64_Sym);
     return std::ranges::all_of(*relocations, [&](const Elf64_Rela& relocation) {
@@ -176,7 +147,7 @@ class Checker {
         segment == segments_.end() ? nullptr : section_at(segment->p_vaddr, SHT_DYNAMIC);
     if (section == nullptr || section->sh_link >= sections_.size())
       return "it has no dynamic section";
-    const auto entries = table_in<Elf64_Dyn>(*section);
+    const auto entries = file_.entries<Elf64_Dyn>(*section);
     const char* const problem = "its dynamic section is inconsistent";
     if (!entries) return problem;
     const auto end = std::ranges::find(*entries, DT_NULL, &Elf64_Dyn::d_tag);
@@ -190,10 +161,9 @@ class Checker {
     return is_sound ? nullptr : problem;
   }
 
-  backend::Image image_;
-  Elf64_Ehdr header_{};
-  std::vector<Elf64_Phdr> segments_;
-  std::vector<Elf64_Shdr> sections_;
+  const backend::ElfFile& file_;
+  std::span<const Elf64_Phdr> segments_;
+  std::span<const Elf64_Shdr> sections_;
 };
 
 }  // namespace
@@ -205,7 +175,9 @@ bool is_native_elf(backend::Image image) {
 }
 
 base::Status check_shared_object(backend::Image image) {
-  const char* problem = Checker(image).check();
+  backend::ElfFile file;
+  if (base::Status status = file.read(image); !status.ok()) return status;
+  const char* problem = Checker(file).check();
   return problem == nullptr ? base::Status() : base::Status::error(problem);
 }
 

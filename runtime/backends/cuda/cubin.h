@@ -11,6 +11,7 @@
 
 #include "backends/cuda/architecture.h"
 #include "backends/device.h"
+#include "backends/elf_file.h"
 #include "base/status.h"
 
 namespace gantry::cuda {
@@ -18,10 +19,7 @@ namespace gantry::cuda {
 /// It refers to the image, which must outlive it.
 class Cubin {
  public:
-  struct Symbol {
-    std::string_view name;
-    Elf64_Sym entry;
-  };
+  using Symbol = backend::ElfFile::Symbol;
 
   /// One record of a section such as .nv.info. NVIDIA does not document these: the keys in use are
   /// those that ptxas is seen to write.
@@ -44,20 +42,11 @@ class Cubin {
   std::span<const Symbol> symbols() const { return symbols_; }
 
   /// Null if there is no such section.
-  const Elf64_Shdr* find_section(std::string_view name) const;
+  const Elf64_Shdr* find_section(std::string_view name) const { return file_.find_section(name); }
   std::vector<Attribute> attributes(std::string_view section) const;
 
  private:
-  base::Status read_sections();
-  base::Status read_symbols(const Elf64_Shdr& table);
-
-  /// Null unless `table` is a string table that has this offset.
-  const char* string_at(uint32_t table, uint32_t offset) const;
-
-  backend::Image image_;
-  Elf64_Ehdr header_{};
-  std::vector<Elf64_Shdr> sections_;
-  uint32_t names_ = 0;  ///< The section that has the names of all.
+  backend::ElfFile file_;
   std::vector<Symbol> symbols_;
 };
 

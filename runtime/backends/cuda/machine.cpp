@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "backends/library_threads.h"
 #include "base/diagnostics.h"
 
 namespace gantry::cuda {
@@ -53,6 +54,7 @@ base::Status read_gpu(const Driver& driver, int ordinal, Gpu& gpu) {
 }
 
 base::Status find_gpus(const Driver& driver, std::vector<Gpu>& gpus) {
+  const backend::LibraryThreadScope scope;
   const api::Result result = driver.cuInit.address(0);
   if (result == api::Result::kNoDevice) return {};
   if (result == api::Result::kStubLibrary) {

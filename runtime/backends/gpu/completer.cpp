@@ -8,7 +8,6 @@
 
 #include "backends/gpu/poll_pace.h"
 #include "backends/gpu/stream_device.h"
-#include "base/detached_thread.h"
 #include "base/diagnostics.h"
 #include "base/small_vector.h"
 
@@ -28,6 +27,8 @@ constinit thread_local int own_work = 0;
 
 }  // namespace
 
+Completer::Completer(StreamDevice& device) : device_(device), threads_(*this, &device.host()) {}
+
 void Completer::watch(StreamQueue& queue, backend::SyncPoint wait) {
   go_on_if_exiting_thread();
   ++batches_;
@@ -39,15 +40,11 @@ void Completer::watch(StreamQueue& queue, backend::SyncPoint wait) {
 }
 
 void Completer::see_to_a_watcher() {
-  if (watches_.empty() || is_stopped_ || threads_ > busy_threads_ + dormant_threads_) return;
-  if (dormant_threads_ > 0) {
-    ++wake_ups_;
-    return base::futex_wake(wake_ups_, 1);
-  }
-  if (threads_ == kMostThreads) return;
-  if (const int error = base::start_detached<&Completer::live>(*this); error == 0) {
-    ++threads_;
-  } else if (threads_ == 0) {
+  if (watches_.empty() || is_stopped_ || active_threads_ > busy_threads_) return;
+  needs_watcher_ = true;
+  threads_.wake();
+  const int error = threads_.grow_to(std::min(busy_threads_ + 1, kMostThreads));
+  if (error != 0 && threads_.count() == 0) {
     base::fail(
         "cannot start a thread to complete the nowait regions of device %d: %s; raise the limit "
         "that `ulimit -u` shows",
@@ -55,9 +52,21 @@ void Completer::see_to_a_watcher() {
   }
 }
 
-void Completer::live() {
-  device_.host().adopt_this_thread();
-  prctl(PR_SET_TIMERSLACK, base::kMicrosecond);  // The usual slack is longer than a short nap.
+// The usual slack is longer than a short nap.
+void Completer::prepare_thread() { prctl(PR_SET_TIMERSLACK, base::kMicrosecond); }
+
+void Completer::work() {
+  std::unique_lock guard(lock_);
+  if (!needs_watcher_.exchange(false)) return;
+  ++active_threads_;
+  guard.unlock();
+  watch_until_idle();
+  guard.lock();
+  --active_threads_;
+  see_to_a_watcher();
+}
+
+void Completer::watch_until_idle() {
   PollPace pace;
   uint32_t arrivals = 0;
   for (base::Nanoseconds last_needed = base::now();;) {
@@ -67,40 +76,9 @@ void Completer::live() {
     }
     if (std::exchange(arrivals, arrivals_.load()) != arrivals) pace.shorten_naps();
     if (batches_ > 0 && !is_stopped_) last_needed = base::now();
-    if (base::now() - last_needed < kLingering) {
-      pace.pause();
-    } else if (!sleep_until_needed()) {
-      return;
-    }
+    if (base::now() - last_needed >= kLingering) return;
+    pace.pause();
   }
-}
-
-// Returns false if the thread is to end.
-bool Completer::sleep_until_needed() {
-  const auto is_needed = [&] { return !watches_.empty() && !is_stopped_; };
-  std::unique_lock guard(lock_);
-  if (is_needed()) return true;
-  const uint32_t wake_ups = wake_ups_;
-  const base::Nanoseconds deadline = base::now() + base::kIdleLife;
-  ++dormant_threads_;
-  guard.unlock();
-  if (!are_threads_dismissed()) base::census::sleep(wake_ups_, wake_ups, deadline);
-  guard.lock();
-  --dormant_threads_;
-  if (is_needed() || (base::now() < deadline && !are_threads_dismissed())) return true;
-  --threads_;
-  return false;
-}
-
-void Completer::wake_threads() {
-  ++wake_ups_;
-  base::futex_wake(wake_ups_, kMostThreads);
-}
-
-bool Completer::has_threads() {
-  if (device_.has_lost_driver()) return false;  // A fork has left them behind.
-  const std::scoped_lock guard(lock_);
-  return threads_ > 0;
 }
 
 bool Completer::poll() {

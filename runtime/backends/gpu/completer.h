@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "backends/gpu/stream_queue.h"
+#include "backends/on_demand_threads.h"
 #include "backends/progress.h"
 #include "base/lock.h"
 #include "base/wait.h"
@@ -18,11 +19,11 @@ namespace gantry::gpu {
 class StreamDevice;
 
 /// It polls, because a driver's callbacks hold their stream up, may not call the driver, and never
-/// come after a fault. A thread starts with the first batch and ends after an idle second. What it
-/// resumes may take long, so another then stands by. It lives for ever.
-class Completer final : backend::Pollable {
+/// come after a fault. One thread watches the streams. What it resumes may take long, so another
+/// then takes its place. It lives for ever.
+class Completer final : backend::Pollable, backend::OnDemandThreads::Job {
  public:
-  explicit Completer(StreamDevice& device) : device_(device) {}
+  explicit Completer(StreamDevice& device);
 
   /// Calls advance_deferred() on `queue` when `wait` is over, and so on until the batch is.
   void watch(StreamQueue& queue, backend::SyncPoint wait);
@@ -41,11 +42,11 @@ class Completer final : backend::Pollable {
     backend::SyncPoint wait;
   };
 
-  void live();
-  bool sleep_until_needed();
-  bool has_threads() override;
   bool poll() override;
-  void wake_threads() override;
+  bool has_work() override { return needs_watcher_.load(); }
+  void work() override;
+  void prepare_thread() override;
+  void watch_until_idle();
   void go_on_if_exiting_thread();
   void see_to_a_watcher();
 
@@ -57,13 +58,13 @@ class Completer final : backend::Pollable {
   StreamDevice& device_;
   base::Lock lock_;  ///< Never held while the driver is called.
   std::vector<Watch> watches_;
-  int threads_ = 0;
-  int busy_threads_ = 0;
-  int dormant_threads_ = 0;
+  int active_threads_ = 0;  ///< Those in work().
+  int busy_threads_ = 0;    ///< Those of them that are advancing a batch, and so do not watch.
   bool is_enrolled_ = false;
   pthread_t exiting_thread_{};
 
-  std::atomic<uint32_t> wake_ups_ = 0;  ///< Dormant threads sleep on it.
+  backend::OnDemandThreads threads_;
+  std::atomic<bool> needs_watcher_ = false;
   std::atomic<uint32_t> arrivals_ = 0;
   std::atomic<int> batches_ = 0;  ///< Watched, or being advanced.
   std::atomic<int> at_work_ = 0;  ///< Threads that may be in the driver.

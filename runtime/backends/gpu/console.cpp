@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "backends/gpu/print_record.h"
-#include "base/detached_thread.h"
 #include "base/diagnostics.h"
 #include "base/os.h"
 
@@ -18,15 +17,16 @@ namespace {
 using abi::device::kRingBytes;
 
 constexpr useconds_t kPollMicroseconds = 500;
-constexpr int kIdlePollsToRetire = 200;
+
+// So that a program which launches such kernels all the time need not wake the thread for each.
+constexpr int kLingeringPolls = 200;
 
 }  // namespace
 
 void Console::begin_watch() {
-  const std::scoped_lock guard(lock_);
   ++watches_;
-  if (std::exchange(watcher_process_, getpid()) == getpid()) return;
-  if (const int error = base::start_detached<&Console::watch>(*this); error != 0) {
+  thread_.wake();
+  if (const int error = thread_.grow_to(1); error != 0) {
     base::fail("cannot start a thread for a kernel's printf: %s", std::strerror(error));
   }
 }
@@ -37,17 +37,17 @@ void Console::end_watch() {
   print_records();
 }
 
+// It naps nearly all the time, so other threads need not make room for it.
+void Console::prepare_thread() { base::census::remove_this_thread(); }
+
 // The lock is free while no kernel runs, so that a fork then does not leave it taken.
-void Console::watch() {
-  for (int idle_polls = 0;; usleep(kPollMicroseconds)) {
-    if (watches_ == 0 && ++idle_polls < kIdlePollsToRetire) continue;
+void Console::work() {
+  for (int idle_polls = 0; idle_polls < kLingeringPolls; ++idle_polls) {
+    usleep(kPollMicroseconds);
+    if (!has_work()) continue;
     const std::scoped_lock guard(lock_);
-    if (watches_ == 0) {
-      watcher_process_ = 0;
-      return;
-    }
-    idle_polls = 0;
     print_records();
+    idle_polls = 0;
   }
 }
 

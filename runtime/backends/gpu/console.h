@@ -1,20 +1,19 @@
 // The host's end of a device's mailbox: what kernels print, and why they trap.
 #pragma once
 
-#include <sys/types.h>
-
 #include <atomic>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "abi/device_runtime.h"
+#include "backends/on_demand_threads.h"
 #include "base/lock.h"
 
 namespace gantry::gpu {
 
 /// It lives for ever.
-class Console {
+class Console final : backend::OnDemandThreads::Job {
  public:
   explicit Console(abi::device::Mailbox& mailbox) : mailbox_(mailbox) {}
 
@@ -29,14 +28,16 @@ class Console {
   std::string fault() const;
 
  private:
-  void watch();
+  bool has_work() override { return watches_.load() > 0; }
+  void work() override;
+  void prepare_thread() override;
   void print_records();
   bool print_record();
 
+  backend::OnDemandThreads thread_{*this};
   abi::device::Mailbox& mailbox_;
   base::Lock lock_;
   std::atomic<int> watches_ = 0;
-  pid_t watcher_process_ = 0;  ///< Where the thread runs. The child of a fork needs its own.
   std::vector<uint64_t> record_;
 };
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "backends/copy_pieces.h"
-#include "base/detached_thread.h"
 #include "base/os.h"
 #include "base/topology.h"
 
@@ -26,18 +25,18 @@ void CopyThreads::copy(const backend::Copy& copy) {
   copy_ = copy;
   unfinished_ = slices;
   unclaimed_ = slices;
-  began_.ring();
-  add_helpers();
-  while (copy_a_slice()) {
-  }
+  helpers_.wake();
+  helpers_.grow_to((tuning_.copy_threads != 0 ? tuning_.copy_threads : usual_threads()) - 1);
+  work();
   base::wait_until(ended_, [&] { return unfinished_.load() == 0; });
   lock_.unlock();
 }
 
-void CopyThreads::add_helpers() {
-  const int threads = tuning_.copy_threads != 0 ? tuning_.copy_threads : usual_threads();
-  for (; helpers_ + 1 < threads; ++helpers_) {
-    if (base::start_detached<&CopyThreads::live>(*this) != 0) return;
+// Its creator may be bound to one processor.
+void CopyThreads::prepare_thread() { base::bind_this_thread(base::initial_cpus()); }
+
+void CopyThreads::work() {
+  while (copy_a_slice()) {
   }
 }
 
@@ -56,17 +55,6 @@ bool CopyThreads::copy_a_slice() {
   }
   if (unfinished_.fetch_sub(1) == 1) ended_.ring();
   return true;
-}
-
-void CopyThreads::live() {
-  base::bind_this_thread(base::initial_cpus());  // Its creator may be bound to one processor.
-  base::census::add_this_thread();
-  for (base::Nanoseconds deadline = base::now() + base::kIdleLife; base::now() < deadline;) {
-    base::wait_until(began_, [&] { return unclaimed_.load() != 0; }, deadline);
-    while (copy_a_slice()) deadline = base::now() + base::kIdleLife;
-  }
-  base::census::remove_this_thread();
-  --helpers_;
 }
 
 }  // namespace gantry::gpu

@@ -5,14 +5,15 @@
 #include <cstddef>
 
 #include "backends/gpu/tuning.h"
+#include "backends/on_demand_threads.h"
 #include "backends/queue.h"
 #include "base/lock.h"
 #include "base/wait.h"
 
 namespace gantry::gpu {
 
-/// It lives for ever. Its threads start with the first large copy and end after an idle second.
-class CopyThreads {
+/// It lives for ever.
+class CopyThreads final : backend::OnDemandThreads::Job {
  public:
   explicit CopyThreads(const Tuning& tuning) : tuning_(tuning) {}
 
@@ -21,17 +22,17 @@ class CopyThreads {
   void copy(const backend::Copy& copy);
 
  private:
-  void live();
-  void add_helpers();
+  bool has_work() override { return unclaimed_.load() != 0; }
+  void work() override;
+  void prepare_thread() override;
   bool copy_a_slice();
 
   const Tuning& tuning_;
   base::Lock lock_;  ///< Held by the thread whose copy the others help with.
   backend::Copy copy_{};
-  std::atomic<int> helpers_ = 0;
   std::atomic<size_t> unclaimed_ = 0;  ///< Slices, like the next.
   std::atomic<size_t> unfinished_ = 0;
-  base::Bell began_;
+  backend::OnDemandThreads helpers_{*this};
   base::Bell ended_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "backends/gpu/failure.h"
 #include "backends/gpu/queue_resources.h"
+#include "backends/library_threads.h"
 #include "base/diagnostics.h"
 
 namespace gantry::gpu {
@@ -75,7 +76,10 @@ base::Status StreamDevice::ensure_started() {
 
 void StreamDevice::start_once() {
   family_.note_driver_use();
-  start_failure_ = start();
+  {
+    const backend::LibraryThreadScope scope;
+    start_failure_ = start();
+  }
   if (!start_failure_.ok()) return;
   // Handlers run in reverse: deferred work ends, the Completer stops, and the driver shuts down.
   const auto stop = [](void* device) {

@@ -4,10 +4,12 @@
 #include <utility>
 
 #include "backends/gpu/stream_device.h"
+#include "backends/library_threads.h"
 
 namespace gantry::gpu {
 
 base::Status StreamPool::make(Stream::Use use, StreamTimeline*& timeline) {
+  const backend::LibraryThreadScope scope;
   std::unique_ptr<Stream> stream;
   base::Status status = device_.make_stream(use, stream);
   if (status.ok()) timeline = new StreamTimeline(device_, std::move(stream));

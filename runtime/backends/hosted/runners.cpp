@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/detached_thread.h"
 #include "base/diagnostics.h"
 #include "base/os.h"
 #include "base/topology.h"
@@ -30,35 +29,16 @@ void Runners::submit(Queue& queue) {
     (first_ == nullptr ? first_ : last_->next_in_line) = &queue;
     last_ = &queue;
     ++waiting_;
-    add_thread_if_needed();
+    add_threads_if_needed();
   }
-  work_arrived_.ring();
+  threads_.wake();
 }
 
 // A thread that is resuming a job counts as free, so a chain of regions stays on one thread.
-void Runners::add_thread_if_needed() {
+void Runners::add_threads_if_needed() {
   const int limit = std::max(kLeastThreadLimit, base::processor_count());
-  if (waiting_ <= threads_ - in_batches_ || threads_ >= limit) return;
-  if (base::start_detached<&Runners::live>(*this) == 0) ++threads_;
-  is_unattended_ = threads_ == 0;
-}
-
-void Runners::live() {
-  host_.adopt_this_thread();
-  for (;;) {
-    const base::Nanoseconds deadline = base::now() + base::kIdleLife;
-    base::wait_until(
-        work_arrived_, [&] { return has_work() || are_threads_dismissed(); }, deadline);
-    if (run_one()) continue;
-    if ((base::now() >= deadline || are_threads_dismissed()) && try_retire()) return;
-  }
-}
-
-bool Runners::try_retire() {
-  const std::scoped_lock guard(lock_);
-  if (waiting_ > 0) return false;
-  --threads_;
-  return true;
+  const int error = threads_.grow_to(std::min(waiting_ + in_batches_, limit));
+  if (error != 0 && threads_.count() == 0) is_unattended_ = true;
 }
 
 bool Runners::run_one() {
@@ -92,8 +72,8 @@ bool Runners::poll() {
   }
   {
     const std::scoped_lock guard(lock_);
-    add_thread_if_needed();
-    is_unattended_ = threads_ == 0 && waiting_ > 0;
+    add_threads_if_needed();
+    is_unattended_ = threads_.count() == 0 && waiting_ > 0;
   }
   return is_unattended_ && run_one();
 }
@@ -110,11 +90,11 @@ void Runners::pause_for_fork() {
 void Runners::resume_after_fork(bool in_child) {
   if (!in_child) {
     --forks_;
-    return work_arrived_.ring();
+    if (waiting_ > 0) add_threads_if_needed();  // Those that were held back may have ended.
+    return threads_.wake();
   }
   lost_to_fork_ = at_work_.exchange(own_work) - own_work;
   in_batches_ = own_work;
-  threads_ = 0;
   forks_ = 0;
   is_unattended_ = waiting_ > 0 || lost_to_fork_ > 0;
 }

@@ -5,6 +5,7 @@
 
 #include "backends/device.h"
 #include "backends/hosted/queue.h"
+#include "backends/on_demand_threads.h"
 #include "backends/progress.h"
 #include "base/lock.h"
 #include "base/wait.h"
@@ -12,11 +13,10 @@
 namespace gantry::hosted {
 
 /// Shared by a backend's devices. A thread starts only when a batch finds none free, so a program
-/// that defers nothing has none. They hold no state of their own: exit needs no word with them, and
-/// the child of a fork just starts new ones.
-class Runners final : backend::Pollable {
+/// that defers nothing has none.
+class Runners final : backend::Pollable, backend::OnDemandThreads::Job {
  public:
-  constexpr explicit Runners(backend::HostServices& host) : host_(host) {}
+  constexpr explicit Runners(backend::HostServices& host) : threads_(*this, &host) {}
 
   void submit(Queue& queue);
 
@@ -27,29 +27,21 @@ class Runners final : backend::Pollable {
   base::Lock& lock() { return lock_; }
 
  private:
-  void live();
-  bool has_threads() override {
-    const std::scoped_lock guard(lock_);
-    return threads_ > 0;
-  }
   bool poll() override;
-  void wake_threads() override { work_arrived_.ring(); }
-  void add_thread_if_needed();
-  bool has_work() const { return waiting_.load() > 0 && forks_.load() == 0; }
+  bool has_work() override { return waiting_.load() > 0 && forks_.load() == 0; }
+  void work() override { run_one(); }
+  void add_threads_if_needed();
   bool run_one();
-  bool try_retire();
 
-  backend::HostServices& host_;
+  backend::OnDemandThreads threads_;
   base::Lock lock_;
   Queue* first_ = nullptr;
   Queue* last_ = nullptr;
-  int threads_ = 0;
   bool is_enrolled_ = false;
   std::atomic<int> waiting_ = 0;     ///< Batches in line.
   std::atomic<int> in_batches_ = 0;  ///< Threads that are running commands.
   std::atomic<int> at_work_ = 0;     ///< The same, and those that resume what follows.
   std::atomic<int> forks_ = 0;
-  base::Bell work_arrived_;
   base::Bell work_ended_;
 
   // Every waiting thread polls these.

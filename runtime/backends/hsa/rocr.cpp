@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "backends/library_threads.h"
 #include "base/diagnostics.h"
 
 namespace gantry::hsa {
@@ -66,6 +67,7 @@ Status start_rocr() {
   if (const char* missing = bind_functions(library)) {
     return Status::error(base::format("%s is too old: it has no %s", kLibrary, missing));
   }
+  const backend::LibraryThreadScope scope;
   const Status status = rocr.init();
   return status.ok() ? Status() : explain_refusal(status);
 }

@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "backends/library_threads.h"
 #include "backends/mpi/cluster.h"
 #include "backends/mpi/device.h"
 #include "backends/mpi/start.h"
@@ -38,7 +39,10 @@ base::Status Backend::check(backend::Image image) {
 void Backend::join_job(int ranks_wanted) {
   why_no_job_ = take_token();
   if (why_no_job_.load() != nullptr) return;
-  Transport& transport = start_transport_in_program(leave_job);
+  Transport& transport = []() -> Transport& {
+    const backend::LibraryThreadScope scope;
+    return start_transport(leave_job);
+  }();
   if (transport.rank_count() == 1) {
     base::fail(
         "`--devices mpi` needs at least two ranks, and this job has one\n"

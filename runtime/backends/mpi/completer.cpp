@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "backends/mpi/queue.h"
-#include "base/detached_thread.h"
 #include "base/diagnostics.h"
 
 namespace gantry::mpi {
@@ -29,13 +28,11 @@ void Completer::submit(Queue& queue) {
       queue.is_held_back = true;
       backlog.held_back.push_back(&queue);
     }
-    if (!std::exchange(has_thread_, true)) {
-      if (const int error = base::start_detached<&Completer::live>(*this); error != 0) {
-        base::fail("cannot start a thread for deferred regions: %s", std::strerror(error));
-      }
-    }
   }
-  work_arrived_.ring();
+  thread_.wake();
+  if (const int error = thread_.grow_to(1); error != 0) {
+    base::fail("cannot start a thread for deferred regions: %s", std::strerror(error));
+  }
 }
 
 void Completer::send(Queue& queue) {
@@ -62,7 +59,7 @@ void Completer::make_room(Backlog& backlog) {
 }
 
 bool Completer::poll() {
-  if (batches_.load() == 0 || link_.is_cut()) return false;
+  if (!has_work()) return false;
   const bool has_reply = link_.poll();
   auto* queue = static_cast<Queue*>(link_.take_finished());
   if (queue == nullptr) return has_reply;
@@ -72,25 +69,13 @@ bool Completer::poll() {
   return true;
 }
 
-void Completer::live() {
-  host_.adopt_this_thread();
-  do {
-    int seen = 0;
-    for (Pace pace(kNaps); batches_.load() > 0;) {
-      const int batches = batches_.load();
-      const bool has_news = poll() || std::exchange(seen, batches) != batches;
-      has_news ? pace.reset() : pace.pause(link_.traffic());
-    }
-    base::wait_until(
-        work_arrived_, [&] { return batches_.load() > 0 || are_threads_dismissed(); },
-        base::now() + base::kIdleLife);
-  } while (!try_retire());
-}
-
-bool Completer::try_retire() {
-  const std::scoped_lock guard(lock_);
-  has_thread_ = batches_.load() > 0;
-  return !has_thread_;
+void Completer::work() {
+  int seen = 0;
+  for (Pace pace(kNaps); has_work();) {
+    const int batches = batches_.load();
+    const bool has_news = poll() || std::exchange(seen, batches) != batches;
+    has_news ? pace.reset() : pace.pause(link_.traffic());
+  }
 }
 
 }  // namespace gantry::mpi

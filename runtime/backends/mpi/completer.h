@@ -6,9 +6,9 @@
 
 #include "backends/device.h"
 #include "backends/mpi/link.h"
+#include "backends/on_demand_threads.h"
 #include "backends/progress.h"
 #include "base/lock.h"
-#include "base/wait.h"
 
 namespace gantry::mpi {
 
@@ -21,9 +21,11 @@ struct Backlog {
 };
 
 /// Waiting threads poll it, and so does a thread of its own while any batch is out.
-class Completer final : backend::Pollable {
+class Completer final : backend::Pollable, backend::OnDemandThreads::Job {
  public:
-  Completer(Link& link, backend::HostServices& host) : link_(link), host_(host) { enrol(); }
+  Completer(Link& link, backend::HostServices& host) : link_(link), thread_(*this, &host) {
+    enrol();
+  }
 
   /// Sends the queue's batch, now or when its device has room, and later resumes what follows.
   void submit(Queue& queue);
@@ -32,24 +34,16 @@ class Completer final : backend::Pollable {
   void hurry(Queue& queue);
 
  private:
-  void live();
-  bool has_threads() override {
-    if (link_.is_cut()) return false;  // A fork has left the thread behind.
-    const std::scoped_lock guard(lock_);
-    return has_thread_;
-  }
   bool poll() override;
-  void wake_threads() override { work_arrived_.ring(); }
+  bool has_work() override { return batches_.load() > 0 && !link_.is_cut(); }
+  void work() override;
   void send(Queue& queue);
   void make_room(Backlog& backlog);
-  bool try_retire();
 
   Link& link_;
-  backend::HostServices& host_;
-  base::Lock lock_;  ///< Guards the backlogs too.
-  bool has_thread_ = false;
+  base::Lock lock_;  ///< Guards the backlogs.
   std::atomic<int> batches_ = 0;
-  base::Bell work_arrived_;
+  backend::OnDemandThreads thread_;
 };
 
 }  // namespace gantry::mpi

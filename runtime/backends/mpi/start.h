@@ -15,7 +15,4 @@ const char* take_token();
 /// Loads the plugin and joins the job, or ends the process with the reason. See gantry_mpi_start.
 Transport& start_transport(void (*at_exit)());
 
-/// The same for the program's process, which MPI's threads then do not keep alive.
-Transport& start_transport_in_program(void (*at_exit)());
-
 }  // namespace gantry::mpi

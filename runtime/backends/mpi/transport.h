@@ -59,9 +59,13 @@ class Transport {
   ~Transport() = default;
 };
 
+struct Startup {
+  Transport* transport;
+  const char* refusal;  ///< Why there is no transport, as a message for the user.
+};
+
 }  // namespace gantry::mpi
 
-/// Starts MPI; null if somebody else already has. `at_exit` runs after the program's exit handlers
-/// and destructors, while MPI still works.
-extern "C" [[gnu::visibility("default")]] gantry::mpi::Transport* gantry_mpi_start(
-    void (*at_exit)());
+/// Starts MPI. `at_exit` runs after the program's exit handlers and destructors, while MPI still
+/// works.
+extern "C" [[gnu::visibility("default")]] gantry::mpi::Startup gantry_mpi_start(void (*at_exit)());

@@ -1,11 +1,15 @@
 #include "common/calls.h"
 
+#include <pthread.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <string>
+#include <thread>
 
 namespace gantry::fake {
 namespace {
@@ -67,6 +71,14 @@ void reject(const char* pattern, ...) {
   print("fake: REJECTED: ", pattern, values);
   va_end(values);
   std::abort();
+}
+
+void start_lasting_thread(const char* name) {
+  std::thread thread([] {
+    for (;;) pause();
+  });
+  if (name != nullptr) pthread_setname_np(thread.native_handle(), name);
+  thread.detach();
 }
 
 long number_from_environment(const char* name, long otherwise) {

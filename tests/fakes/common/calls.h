@@ -21,6 +21,9 @@ std::optional<int> enter_call(const char* function, int usual_error);
 /// Reports a breach of the vendor's documentation and aborts. An error code could be swallowed.
 [[noreturn, gnu::format(printf, 1, 2)]] void reject(const char* pattern, ...);
 
+/// Starts a thread that never ends, as the real drivers do. With no `name` it keeps its creator's.
+void start_lasting_thread(const char* name = nullptr);
+
 /// The number in an environment variable, or `otherwise` if it is unset.
 long number_from_environment(const char* name, long otherwise);
 

@@ -1,6 +1,7 @@
 // Initialisation, devices and contexts.
 #include <algorithm>
 #include <cstdio>
+#include <utility>
 
 #include "fakes/cuda/exports.h"
 #include "fakes/cuda/world.h"
@@ -113,7 +114,9 @@ Result cuDevicePrimaryCtxRetain(api::Context* context, api::Device device) {
   return with_driver(__func__, [&] {
     const std::scoped_lock guard(world_lock());
     fake::trace("  of GPU %d", gpu_at(device).serial_number);
-    gpu_at(device).is_retained = true;
+    if (!std::exchange(gpu_at(device).is_retained, true)) {
+      fake::start_lasting_thread("cuda-EvtHandlr");
+    }
     return answer(context, &gpu_at(device));
   });
 }

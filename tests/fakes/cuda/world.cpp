@@ -68,6 +68,7 @@ Result initialise() {
   const std::scoped_lock guard(world_lock());
   if (initialised_process == 0) {
     make_gpus();
+    fake::start_lasting_thread("cuda00001400006");
     std::atexit([] { has_shut_down = true; });
     initialised_process = getpid();
   }

@@ -89,7 +89,7 @@ using namespace gantry::fake::hsa;
 hsa_status_t hsa_init() {
   if (initialised_in != 0) check_running(__func__);
   if (const hsa_status_t error = injected_error(__func__)) return error;
-  initialised_in = getpid();
+  if (initialised_in.exchange(getpid()) == 0) gantry::fake::start_lasting_thread();
   return HSA_STATUS_SUCCESS;
 }
 

@@ -51,6 +51,10 @@ class Picky final : public ServerServices, backend::Backend, backend::Device, ba
   struct Code final : backend::Module {
     backend::Kernel find_kernel(const char* /*name*/) override { return &kernel; }
     backend::DeviceAddress find_variable(const char* /*name*/) override { return kMemory; }
+    base::Status start(const backend::Surroundings& given) override {
+      EXPECT_GT(given.device_count, 0);
+      return {};
+    }
   };
 
   using Backend::fit;
@@ -58,9 +62,6 @@ class Picky final : public ServerServices, backend::Backend, backend::Device, ba
 
   std::span<const LocalDevice> devices() override { return {&local_, 1}; }
   int fit(const LocalDevice& /*device*/, backend::Image /*image*/) override { return 1; }
-  void note_surroundings(int /*number*/, const backend::Surroundings& given) override {
-    EXPECT_GT(given.device_count, 0);
-  }
   void adopt_this_thread() override {}
 
   bool recognises(backend::Image /*image*/) override { return true; }

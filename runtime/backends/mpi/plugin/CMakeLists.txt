@@ -6,7 +6,7 @@ if(NOT MPI_CXX_FOUND)
   return()
 endif()
 
-add_library(gantry-mpi MODULE transport.cpp)
+add_library(gantry-mpi MODULE main_thread.cpp transport.cpp)
 target_compile_options(gantry-mpi PRIVATE -fno-exceptions -fno-rtti -fvisibility=hidden)
 target_link_libraries(gantry-mpi PRIVATE gantry_headers MPI::MPI_CXX)
 target_link_options(gantry-mpi PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs=ALL)

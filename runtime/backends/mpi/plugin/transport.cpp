@@ -8,6 +8,8 @@
 #include <cstring>
 #include <mutex>
 
+#include "backends/mpi/plugin/main_thread.h"
+
 namespace gantry::mpi {
 namespace {
 
@@ -48,12 +50,9 @@ class SpinLock {
   std::atomic<bool> is_taken_ = false;
 };
 
-// One thread at a time is all that every library offers, and far cheaper than MPI_THREAD_MULTIPLE.
 class World final : public Transport {
  public:
-  World() {
-    int level = 0;
-    PMPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
+  explicit World(MainThread& main_thread) : main_thread_(main_thread) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &rank_count_);
     int is_set = 0;
@@ -114,10 +113,11 @@ class World final : public Transport {
 
   void close() override {
     lock_.lock();
-    MPI_Finalize();
+    main_thread_.run([] { MPI_Finalize(); });
   }
 
  private:
+  MainThread& main_thread_;
   SpinLock lock_;
   int rank_ = 0;
   int rank_count_ = 0;
@@ -125,6 +125,30 @@ class World final : public Transport {
 };
 
 constinit void (*exit_handler)() = nullptr;
+
+// One thread at a time is all that Gantry needs, and far cheaper than MPI_THREAD_MULTIPLE.
+constexpr int kNeededLevel = MPI_THREAD_SERIALIZED;
+constinit int granted_level = MPI_THREAD_SINGLE;
+
+Startup start(void (*at_exit)()) {
+  int has_started = 0;
+  PMPI_Initialized(&has_started);
+  if (has_started != 0) {
+    return {
+        .transport = nullptr,
+        .refusal = "this program has started MPI itself, so it cannot run with `--devices mpi`"};
+  }
+  auto& main_thread = *new MainThread;
+  main_thread.run([] { PMPI_Init_thread(nullptr, nullptr, kNeededLevel, &granted_level); });
+  if (granted_level < kNeededLevel) {
+    return {.transport = nullptr,
+            .refusal =
+                "this MPI library does not grant MPI_THREAD_SERIALIZED, which `--devices mpi` "
+                "needs\n  use one that was built with support for threads"};
+  }
+  exit_handler = at_exit;
+  return {.transport = new World(main_thread), .refusal = nullptr};
+}
 
 // The loader ends a library before those that it needs, and MPI's have destructors too.
 [[gnu::destructor]] void on_unload() {
@@ -134,10 +158,4 @@ constinit void (*exit_handler)() = nullptr;
 }  // namespace
 }  // namespace gantry::mpi
 
-gantry::mpi::Transport* gantry_mpi_start(void (*at_exit)()) {
-  int has_started = 0;
-  PMPI_Initialized(&has_started);
-  if (has_started != 0) return nullptr;
-  gantry::mpi::exit_handler = at_exit;
-  return new gantry::mpi::World;
-}
+gantry::mpi::Startup gantry_mpi_start(void (*at_exit)()) { return gantry::mpi::start(at_exit); }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "backends/mpi/server/execution.h"
+#include "backends/mpi/server/program.h"
 #include "base/settings.h"
 
 namespace gantry::mpi {
@@ -96,7 +97,7 @@ void Execution::run(const command::Start& start, Bytes tail) {
       .device_count = static_cast<int>(start.device_count),
       .indirect_functions = {reinterpret_cast<const IndirectFunction*>(tail.data()),
                              tail.size() / sizeof(IndirectFunction)}};
-  resources_.services().note_surroundings(request_.number, surroundings);
+  note_served_program(request_.number, surroundings);
   note(module->start(surroundings));
 }
 

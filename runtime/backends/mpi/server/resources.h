@@ -33,9 +33,6 @@ class ServerServices {
   /// As backend::Backend::fit, but for any bytes.
   virtual int fit(const LocalDevice& device, backend::Image image) = 0;
 
-  /// A kernel on the CPU device asks the runtime about these, and not its module.
-  virtual void note_surroundings(int device_number, const backend::Surroundings& surroundings) = 0;
-
   /// Each thread calls this before it runs a request.
   virtual void adopt_this_thread() = 0;
 

@@ -6,12 +6,14 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <deque>
 #include <utility>
+#include <vector>
 
 #include "backends/mpi/server/execution.h"
 #include "backends/mpi/server/forwarding.h"
 #include "backends/mpi/start.h"
-#include "base/detached_thread.h"
+#include "backends/on_demand_threads.h"
 #include "base/diagnostics.h"
 
 namespace gantry::mpi {
@@ -24,15 +26,15 @@ constexpr base::Nanoseconds kLongestNapWhileBusy = base::kMillisecond;
 
 /// The main thread runs each request itself, since waking another takes longer than a round trip.
 /// Meanwhile a thread on standby looks now and then for further requests, and runs one if there is.
-/// The next spare thread then takes its place.
-class Server {
+/// Another thread then takes its place.
+class Server final : backend::OnDemandThreads::Job {
  public:
   Server(Transport& transport, ServerServices& services)
       : transport_(transport), resources_(services), inbox_(transport, kProgramRank) {}
 
   [[noreturn]] void listen() {
     resources_.services().adopt_this_thread();
-    add_spare_thread();
+    fill_standby();
     for (Worker worker(*this);;) {
       for (Pace pace; !take(worker.frame);) pace.pause(Pace::Traffic::kNone);
       // Relaxed, here and below: it only steers the thread on standby, which looks again.
@@ -82,24 +84,39 @@ class Server {
     _exit(EXIT_SUCCESS);
   }
 
-  void add_spare_thread() {
-    ++spare_threads_;
-    if (const int error = base::start_detached<&Server::stand_by>(*this); error != 0) {
+  void fill_standby() {
+    is_standby_vacant_ = true;
+    threads_.wake();
+    if (const int error = threads_.grow_to(busy_threads_ + 1); error != 0) {
       base::fail("cannot start a thread: %s", std::strerror(error));
     }
   }
 
-  [[noreturn]] void stand_by() {
-    resources_.services().adopt_this_thread();
-    for (Worker worker(*this);; ++spare_threads_) {
-      wait_on_standby(worker.frame);
-      run(worker);
-      reply(worker);
-    }
+  bool has_work() override { return is_standby_vacant_.load(); }
+  void prepare_thread() override { resources_.services().adopt_this_thread(); }
+
+  void work() override {
+    if (!is_standby_vacant_.exchange(false)) return;
+    Worker& worker = borrow_worker();
+    wait_on_standby(worker.frame);
+    ++busy_threads_;
+    fill_standby();
+    run(worker);
+    reply(worker);
+    --busy_threads_;
+    const std::scoped_lock guard(workers_lock_);
+    idle_workers_.push_back(&worker);
+  }
+
+  Worker& borrow_worker() {
+    const std::scoped_lock guard(workers_lock_);
+    if (idle_workers_.empty()) return workers_.emplace_back(*this);
+    Worker& worker = *idle_workers_.back();
+    idle_workers_.pop_back();
+    return worker;
   }
 
   void wait_on_standby(Frame& frame) {
-    const std::scoped_lock guard(standby_lock_);
     uint64_t seen = 0;
     for (gpu::PollPace pace(kStandbyNaps);; pace.pause()) {
       const bool is_needed = !is_listening_.load(std::memory_order_relaxed);
@@ -107,7 +124,6 @@ class Server {
       const uint64_t taken = taken_.load(std::memory_order_relaxed);
       if (std::exchange(seen, taken) != taken) pace.shorten_naps_to(kLongestNapWhileBusy);
     }
-    if (--spare_threads_ == 0) add_spare_thread();
   }
 
   Transport& transport_;
@@ -116,8 +132,12 @@ class Server {
   Inbox inbox_;
   std::atomic<uint64_t> taken_ = 0;
   std::atomic<bool> is_listening_ = true;
-  base::Lock standby_lock_;
-  std::atomic<int> spare_threads_ = 0;
+  std::atomic<bool> is_standby_vacant_ = false;
+  std::atomic<int> busy_threads_ = 0;  ///< Those beside the main one that run a request.
+  base::Lock workers_lock_;
+  std::deque<Worker> workers_;
+  std::vector<Worker*> idle_workers_;
+  backend::OnDemandThreads threads_{*this};
 };
 
 void greet(Transport& transport, const Greeting& greeting, std::span<const LocalDevice> devices) {
