@@ -17,6 +17,13 @@ function(add_config release config)
   configure_file(gantry.cfg.in ${PROJECT_BINARY_DIR}/etc/${config} @ONLY)
 endfunction()
 
+if(with_gpus)
+  set(more "
+# The repairs of what Clang gets wrong. Host and device compilations both need both.
+-fplugin=<CFGDIR>/../lib/gantry/clang-22/syntax-repairs.so
+-fpass-plugin=<CFGDIR>/../lib/gantry/clang-22/repairs.so
+")
+endif()
 add_config(22 gantry.cfg)
 
 configure_file(any-clang.cfg ${PROJECT_BINARY_DIR}/etc/any-clang.cfg COPYONLY)

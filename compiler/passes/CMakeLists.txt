@@ -1,8 +1,15 @@
-# The plugin for Clang and its linkers, which have LLVM's library loaded already.
+# The repairs of IR, and the plugin for compilers and linkers, which have LLVM's library loaded already.
 
-add_library(repairs MODULE repairs.cpp)
-target_link_libraries(repairs PRIVATE llvm_api)
-target_compile_options(repairs PRIVATE -fno-exceptions)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp repairs/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/plugin\\.cpp$")
+add_library(gantry_passes STATIC ${sources})
+target_include_directories(gantry_passes PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime)
+target_link_libraries(gantry_passes PUBLIC llvm_api)
+target_compile_options(gantry_passes PUBLIC -fno-exceptions -fvisibility-inlines-hidden)
+target_precompile_headers(gantry_passes PRIVATE ${standard_headers} ${llvm_ir_headers})
+
+add_library(repairs MODULE plugin.cpp)
+target_link_libraries(repairs PRIVATE gantry_passes)
 set_target_properties(repairs PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gantry/clang-22)
 add_dependencies(prefix repairs)
