@@ -11,6 +11,10 @@ if(failure)
                       "  ${CMAKE_CURRENT_SOURCE_DIR}/scripts/setup build")
 endif()
 
+# The targets' options come from the driver, so that much is built now.
+execute_process(COMMAND ${cmake} --build ${prefix} --target gantry_driver OUTPUT_QUIET
+                COMMAND_ERROR_IS_FATAL ANY)
+
 add_custom_target(gantry_build COMMAND ${cmake} --build ${prefix} --target prefix
   COMMENT "Building Gantry" USES_TERMINAL VERBATIM)
 include(${prefix}/lib/cmake/Gantry/GantryConfig.cmake)

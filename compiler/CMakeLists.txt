@@ -1,5 +1,10 @@
 # From source to kernel.
 
+# A build without LLVM's library has no plugins, so it comments out the options that load them.
+if(NOT with_gpus)
+  set(unless_built "# ")
+endif()
+
 add_subdirectory(driver)
 add_subdirectory(flang)
 if(with_gpus)

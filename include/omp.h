@@ -8,6 +8,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Programs that were written for LLVM's header count on this one too. */
+#ifdef __has_include
+#if __has_include(<stdlib.h>)
+#include <stdlib.h>
+#endif
+#endif
+
 /* Handles are pointer-wide enumerations. Before C++11, their largest enumerator sets the width. */
 #if defined(__cplusplus) && __cplusplus >= 201103L
 #define __GANTRY_WIDE : omp_uintptr_t

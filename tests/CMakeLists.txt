@@ -11,12 +11,19 @@ elseif(GANTRY_SANITIZE)
   # It needs the fake driver, which runs on the simulator's engine.
   list(FILTER unit_sources EXCLUDE REGEX "/unit/cuda/device_test")
 endif()
+# The driver has no sanitizer's checks, and in a cross build it is for the other processor.
+if(GANTRY_SANITIZE OR CMAKE_CROSSCOMPILING)
+  list(FILTER unit_sources EXCLUDE REGEX "/unit/driver/")
+else()
+  set(driver gantry_driver_parts)
+endif()
 add_executable(unit_tests ${unit_sources} CMakeLists.txt)
 target_include_directories(unit_tests PRIVATE unit ${PROJECT_SOURCE_DIR}/device)
 target_compile_options(unit_tests PRIVATE -O0)
 target_precompile_headers(unit_tests PRIVATE ${standard_headers} <random> <thread> <gmock/gmock.h>
                                              <gtest/gtest.h> <rapidcheck/gtest.h> <backends/device.h>)
-target_link_libraries(unit_tests PRIVATE gantry_command_parts GTest::gmock GTest::gtest_main rapidcheck)
+target_link_libraries(unit_tests PRIVATE gantry_command_parts ${driver} GTest::gmock GTest::gtest_main
+                                         rapidcheck)
 set_target_properties(unit_tests PROPERTIES LINKER_LANGUAGE CXX)
 # It derives from classes of the runtime, which has no type information.
 set_source_files_properties(unit/gpu/fake_gpu.cpp PROPERTIES COMPILE_OPTIONS -fno-rtti

@@ -1,10 +1,20 @@
 # What gantry-fc gives Flang: a configuration file, two stand-ins for its tools, and omp_lib.
 
-configure_file(flang.cfg ${PROJECT_BINARY_DIR}/etc/flang.cfg COPYONLY)
+configure_file(flang.cfg.in ${PROJECT_BINARY_DIR}/etc/flang.cfg @ONLY)
+configure_file(any-flang.cfg ${PROJECT_BINARY_DIR}/etc/any-flang.cfg COPYONLY)
 set(stand_ins ${PROJECT_BINARY_DIR}/lib/gantry/flang)
 configure_file(keep-bitcode ${stand_ins}/flang COPYONLY)
 configure_file(keep-bitcode ${stand_ins}/ptxas COPYONLY)
 configure_file(nvidia-math.yaml ${stand_ins}/nvidia-math.yaml COPYONLY)
+
+# Flang takes its version of PTX from a CUDA toolkit, and from no option. The simulator needs none, so
+# it gets the least that passes for one: an assembler on PATH that is never run, and a version.
+set(toolkit ${stand_ins}/toolkit)
+file(CONFIGURE OUTPUT ${toolkit}/bin/ptxas CONTENT "#!/bin/sh\nexit 1\n")
+file(CHMOD ${toolkit}/bin/ptxas PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
+                                            WORLD_READ WORLD_EXECUTE)
+file(CONFIGURE OUTPUT ${toolkit}/include/cuda.h CONTENT "#define CUDA_VERSION 12000\n")
+file(CONFIGURE OUTPUT ${toolkit}/nvvm/libdevice CONTENT "")
 
 set(folder ${PROJECT_BINARY_DIR}/include/flang)
 set(header ${PROJECT_SOURCE_DIR}/include/omp.h)

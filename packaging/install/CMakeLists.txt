@@ -7,16 +7,16 @@ configure_file(GantryConfig.cmake ${prefix}/lib/cmake/Gantry/GantryConfig.cmake 
 write_basic_package_version_file(${prefix}/lib/cmake/Gantry/GantryConfigVersion.cmake
   COMPATIBILITY SameMajorVersion)
 
+add_custom_target(device_configs ALL)
+add_dependencies(prefix device_configs)
+
 # A pkg-config module, and the configuration file that it names, for what the wrapper does with ARGN.
 function(add_module wrapper name config purpose)
-  # Flang need not be installed yet, and printing runs no compiler.
-  execute_process(COMMAND ${CMAKE_COMMAND} -E env --unset=GANTRY_CLANG GANTRY_FLANG=true
-                          ${prefix}/bin/gantry-${wrapper} --print-config -fopenmp ${ARGN}
-    OUTPUT_VARIABLE options COMMAND_ERROR_IS_FATAL ANY)
-  file(REAL_PATH ${prefix} real_prefix)
-  string(REPLACE ${real_prefix} <CFGDIR>/.. options "${options}")
-  string(REPLACE "\"--offload-arch=sm_any\"\n" "" options "${options}")
-  file(WRITE ${prefix}/etc/${config} "# OpenMP ${purpose}\n${options}")
+  add_custom_command(OUTPUT ${prefix}/etc/${config}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/print-config ${prefix} ${wrapper} ${config} ${ARGN}
+    DEPENDS gantry_driver print-config
+    VERBATIM)
+  target_sources(device_configs PRIVATE ${prefix}/etc/${config})
   configure_file(gantry.pc.in ${prefix}/lib/pkgconfig/${name}.pc @ONLY)
 endfunction()
 
@@ -29,7 +29,7 @@ add_modules("" host.cfg "on the host")
 add_modules(-cpu cpu.cfg "for the CPU device" --offload-arch=cpu)
 add_modules(-sim sim.cfg "for a simulated NVIDIA GPU" --offload-arch=sim)
 add_modules(-sim-amd sim-amd.cfg "for a simulated AMD GPU" --offload-arch=sim-amd)
-add_modules(-gpu gpu.cfg "for the GPUs that --offload-arch names" --offload-arch=sm_any)
+add_modules(-gpu gpu.cfg "for the GPUs that --offload-arch names" --offload-arch=sm_90)
 
 set(manual ${prefix}/share/man/man1/gantry.1)
 file(MAKE_DIRECTORY ${prefix}/share/man/man1)

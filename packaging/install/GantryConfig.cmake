@@ -24,26 +24,31 @@ endfunction()
 # CMake would drop those that repeat.
 function(_gantry_add_flags name language wrapper)
   get_target_property(command Gantry::command IMPORTED_LOCATION)
-  string(MAKE_C_IDENTIFIER "${name}-${language}" stem)
-  set(config "${CMAKE_BINARY_DIR}/CMakeFiles/${stem}.cfg")
-  # The wrappers' own choice is Clang 22.
+  # The options must suit the compiler that will get them, whatever the environment names.
   set(compiler "")
-  if(CMAKE_${language}_COMPILER_ID STREQUAL "Clang" AND NOT DEFINED ENV{GANTRY_CLANG} AND
-     NOT CMAKE_${language}_COMPILER_VERSION MATCHES "^22[.]")
-    set(compiler "GANTRY_CLANG=${CMAKE_${language}_COMPILER}")
-  elseif(language STREQUAL "Fortran")
-    set(compiler "GANTRY_FLANG=${CMAKE_Fortran_COMPILER}")
+  if(language STREQUAL "Fortran")
+    set(variable GANTRY_FLANG)
+  else()
+    set(variable GANTRY_CLANG)
+  endif()
+  file(REAL_PATH "${CMAKE_${language}_COMPILER}" real_compiler)
+  if(CMAKE_${language}_COMPILER_ID MATCHES "Clang|LLVMFlang" AND NOT real_compiler MATCHES "/gantry-[^/]*$")
+    set(compiler "${variable}=${CMAKE_${language}_COMPILER}")
   endif()
   execute_process(
     COMMAND "${CMAKE_COMMAND}" -E env ${compiler} "${command}-${wrapper}" --print-config -fopenmp ${ARGN}
-    OUTPUT_FILE "${config}" ERROR_VARIABLE reason RESULT_VARIABLE failure)
+    OUTPUT_VARIABLE options ERROR_VARIABLE reason RESULT_VARIABLE failure)
   if(failure AND name MATCHES "^Gantry::sim")
     # Not every Clang can build for a GPU, which matters only to a project that uses the target.
     set_target_properties(${name} PROPERTIES DEPRECATION "${reason}")
-    file(WRITE "${config}" "--this-clang-cannot-build-for-${name}\n")
+    set(options "--this-clang-cannot-build-for-${name}\n")
   elseif(failure)
     message(FATAL_ERROR "${reason}")
   endif()
+  # Neither the build tool nor ccache reads the file, so other options must give it another name.
+  string(MD5 digest "${options}")
+  set(config "${CMAKE_BINARY_DIR}/CMakeFiles/gantry-${digest}.cfg")
+  file(WRITE "${config}" "${options}")
   set(option "SHELL:--config \"${config}\"")  # Clang 14 and 15 take no "=".
   target_compile_options(${name} INTERFACE "$<$<COMPILE_LANGUAGE:${language}>:${option}>")
   target_link_options(${name} INTERFACE "$<$<LINK_LANGUAGE:${language}>:${option}>")
