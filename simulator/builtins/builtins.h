@@ -1,7 +1,7 @@
 // The simulator's versions of GPU intrinsics and math functions. They are compiled to bitcode, and
 // gantry-jit inlines them into kernels.
 //
-// A function's name says what it stands for: see sim/builtin_calls.cpp. It may take and return
+// A function's name says what it stands for: see lowering/builtin_calls.cpp. It may take and return
 // wider types than the original, which lets one function serve all overloads of an intrinsic.
 #pragma once
 

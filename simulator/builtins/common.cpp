@@ -20,6 +20,14 @@ uint64_t llvm_readsteadycounter() { return gantry_sim_nanoseconds() / 10; }
 std::byte* gantry_shared() { return gantry_sim_team.shared; }
 std::byte* gantry_dynamic_shared() { return gantry_sim_team.dynamic_shared; }
 
+uint64_t gantry_stack_used() { return gantry_sim_thread.stack_used; }
+void gantry_set_stack_used(uint64_t bytes) { gantry_sim_thread.stack_used = bytes; }
+
+void gantry_grow_stack(uint64_t bytes) {
+  if (bytes > gantry_sim_team.stack_bytes - gantry_sim_thread.stack_used) gantry_sim_overflow();
+  gantry_sim_thread.stack_used += bytes;
+}
+
 uint32_t gantry_narrow_shared(const std::byte* pointer) {
   return pointer == nullptr ? kNarrowNull : pointer - gantry_sim_team.shared;
 }

@@ -1,15 +1,15 @@
 // What NVIDIA's driver gives a kernel. LLVM's device runtime calls these; Gantry's has its own.
 #include <cstdio>
-#include <cstdlib>
 
 #include "simulator/builtins/builtins.h"
+#include "simulator/engine/interface.h"
 
 namespace gantry::sim {
 
 extern "C" {
 
-void* gantry_driver_malloc(size_t bytes) { return std::malloc(bytes); }
-void gantry_driver_free(void* block) { std::free(block); }
+void* gantry_driver_malloc(size_t bytes) { return gantry_sim_malloc(bytes); }
+void gantry_driver_free(void* block) { gantry_sim_free(block); }
 
 int gantry_driver_vprintf(const char* format, const void* arguments) {
   gantry_sim_print(format, arguments);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/gpu/stack_size.h"
 #include "simulator/engine/stacks.h"
 
 namespace gantry::sim {
@@ -10,6 +11,17 @@ namespace {
 // Large shares keep a host thread on consecutive memory; many of them balance the load.
 constexpr uint64_t kSharesPerHostThread = 32;
 constexpr uint64_t kLargestShare = 1024;
+
+// A small recursive frame may be this many times larger on the host, with checks and no optimiser.
+constexpr size_t kFrameGrowth = 8;
+
+/// A kernel without a dynamic stack never uses more than its known frames, so the rule suits it too.
+uint32_t gpu_stack_bytes(const Launch& launch) {
+  const Vendor vendor = launch.image->vendor;
+  const auto rule = vendor == Vendor::kAmd ? gpu::amd_stack_bytes : gpu::nvidia_stack_bytes;
+  return std::min<size_t>(rule(launch.kernel->stack_bytes, launch.stack_setting),
+                          limits_of(vendor).stack_bytes);
+}
 
 }  // namespace
 
@@ -21,6 +33,7 @@ Grid::Grid(const Launch& launch)
                  .shared_bytes = launch.kernel->shared_extent + launch.dynamic_shared_bytes,
                  .dynamic_shared_bytes = launch.dynamic_shared_bytes,
                  .lds_id = launch.kernel->lds_id,
+                 .stack_bytes = gpu_stack_bytes(launch),
                  .arguments = launch.arguments.data()},
       teams_(uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2]) {
   const uint32_t stacks_per_team =
@@ -39,10 +52,15 @@ Grid::Grid(const Launch& launch)
     if (axis == 0 || packet.grid_in_threads[axis] > 1)
       packet.dimensions = implicit.dimensions = axis + 1;
   }
-  packet.stack_bytes = launch.stack_bytes;
+  packet.stack_bytes = registers_.stack_bytes;
   packet.shared_bytes = launch.kernel->shared_bytes + launch.dynamic_shared_bytes;
   implicit.grid = launch.grid;
   implicit.dynamic_shared_bytes = launch.dynamic_shared_bytes;
+}
+
+size_t Grid::host_stack_bytes() const {
+  return limits_of(launch_.image->vendor).stack_bytes +
+         kFrameGrowth * std::max<size_t>(launch_.stack_setting, gpu::kDynamicStackBytes);
 }
 
 Share Grid::take_share() {

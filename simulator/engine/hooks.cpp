@@ -36,7 +36,11 @@ uint64_t gantry_sim_converge(WarpOperation operation, uint64_t value, uint32_t s
   return enter().converge(operation, value, source);
 }
 
-void gantry_sim_poll(const void* address, uint64_t value) { enter().poll(address, value); }
+void gantry_sim_keep_step(const void* address) { enter().keep_step(address); }
+
+void gantry_sim_poll(const void* address, uint64_t value, bool has_written) {
+  enter().poll(address, value, has_written);
+}
 
 void gantry_sim_sleep() { enter().sleep(); }
 
@@ -53,9 +57,19 @@ void gantry_sim_print(const char* format, const void* arguments) {
   std::fputs(gpu::format_call(format, arguments).c_str(), stdout);
 }
 
+void* gantry_sim_malloc(size_t bytes) {
+  return gantry_sim_allocate(bytes, kPageBytes, Team::running()->launch().device);
+}
+
 void gantry_sim_trap() {
   Team::running()->fail(
       {.failure = Failure::kTrap, .what = "trapped", .frame = __builtin_frame_address(0)});
+}
+
+void gantry_sim_overflow() {
+  Team::running()->fail({.failure = Failure::kStackOverflow,
+                         .what = "overflowed its stack",
+                         .frame = __builtin_frame_address(0)});
 }
 
 #pragma clang attribute pop

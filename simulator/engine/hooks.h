@@ -46,6 +46,7 @@ struct TeamRegisters {
   uint32_t shared_bytes;  ///< From `shared` to the end of the dynamic part.
   uint32_t dynamic_shared_bytes;
   uint32_t lds_id;
+  uint32_t stack_bytes;  ///< What a real GPU would give each thread.
   const void* arguments;
   TeamObserver* observer;
   DispatchPacket packet;
@@ -55,6 +56,7 @@ struct TeamRegisters {
 struct ThreadRegisters {
   std::array<uint32_t, 3> thread;
   uint32_t row_start;  ///< The number in its team of the thread that has this y and z, and x = 0.
+  uint64_t stack_used;  ///< By its frames on a real GPU. Only kernels that could overflow count.
   /// The end of the thread's path: words that say which calls and loop iterations it is in. Of two
   /// lanes, the one whose path sorts first is behind.
   uint32_t* path_end;
@@ -85,7 +87,7 @@ extern "C" {
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local TeamRegisters gantry_sim_team;
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local ThreadRegisters gantry_sim_thread;
 
-// These five may run other threads before they return.
+// These six may run other threads before they return.
 
 /// Waits until warps that amount to `count` threads are at barrier `id`.
 BarrierVotes gantry_sim_barrier(uint32_t id, uint32_t count, bool vote);
@@ -96,9 +98,13 @@ uint64_t gantry_sim_meet(LaneMask mask, WarpOperation operation, uint64_t value,
 /// Meets the lanes that come by the same path.
 uint64_t gantry_sim_converge(WarpOperation operation, uint64_t value, uint32_t source);
 
+/// On AMD, waits for the lanes of the wave that are behind. It comes after a loop that polls, and
+/// before a write to `address` that such a loop may be waiting for.
+void gantry_sim_keep_step(const void* address);
+
 /// Follows an atomic or volatile read that a loop may be waiting on, or with a null address a
 /// fence.
-void gantry_sim_poll(const void* address, uint64_t value);
+void gantry_sim_poll(const void* address, uint64_t value, bool has_written);
 
 void gantry_sim_sleep();
 
@@ -110,7 +116,19 @@ bool gantry_sim_is_private(const void* address);
 /// NVIDIA's vprintf, whose arguments are the members of a struct.
 void gantry_sim_print(const char* format, const void* arguments);
 
+/// NVIDIA's malloc, whose blocks go back through gantry_sim_free.
+void* gantry_sim_malloc(size_t bytes);
+
 [[noreturn]] void gantry_sim_trap();
+[[noreturn]] void gantry_sim_overflow();
+
+// These come before a use of `address`, and end the kernel if a GPU would. They keep the caller's
+// registers, so that a check costs the code around it nothing.
+
+[[clang::preserve_all]] void gantry_sim_access(const void* address, size_t alignment);
+/// The same for NVIDIA's atomic instructions, which cannot reach a thread's stack.
+[[clang::preserve_all]] void gantry_sim_atomic(const void* address, size_t alignment);
+[[clang::preserve_all]] void gantry_sim_call(const void* address);
 }
 #pragma GCC visibility pop
 

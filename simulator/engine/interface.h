@@ -1,8 +1,8 @@
 // The engine that executes simulated kernels: lib/gantry/libgantry-sim.so.
 //
 // To run a kernel, load the engine, then load a shared object that `gantry-jit sim` made, look up
-// kImageSymbol in it, and pass one of its kernels to gantry_sim_run. Device memory is any memory of
-// the process. The engine needs nothing from libgantry.so.
+// kImageSymbol in it, give the image's pages an owner, and pass one of its kernels to gantry_sim_run.
+// The engine needs nothing from libgantry.so.
 #pragma once
 
 #include <array>
@@ -60,6 +60,7 @@ struct Kernel {
   uint32_t shared_extent;  ///< Where its static shared memory ends here.
   uint32_t may_wait;       ///< Whether a thread may ever wait for another.
   uint32_t lds_id;         ///< Its row in AMD's tables of shared variables.
+  uint32_t stack_bytes;    ///< What its deepest chain of calls takes on a real GPU, by estimate.
 };
 
 struct Variable {
@@ -74,6 +75,8 @@ struct Variable {
 struct Image {
   const Kernel* kernels;
   const Variable* variables;
+  const std::byte* begin;  ///< Of its code and data.
+  const std::byte* end;
   uint32_t kernel_count;
   uint32_t variable_count;
   Vendor vendor;
@@ -97,6 +100,22 @@ struct Image {
 };
 
 inline constexpr const char* kImageSymbol = "gantry_sim_image";
+
+/// Whose kernels may use a page of the process's memory.
+enum class Owner : uint8_t {
+  kHost,         ///< No kernel's. Every page starts so.
+  kEveryDevice,  ///< The page is pinned or managed.
+  kFirstDevice,
+};
+
+/// Devices that are 254 apart share an owner.
+constexpr Owner owner_for_device(uint32_t index) {
+  constexpr auto kFirst = static_cast<uint32_t>(Owner::kFirstDevice);
+  return static_cast<Owner>(kFirst + index % (UINT8_MAX + 1 - kFirst));
+}
+
+/// The unit of ownership, which is also the least that a GPU's driver registers.
+inline constexpr size_t kPageBytes = 4096;
 
 struct TeamRegisters;
 
@@ -131,7 +150,9 @@ struct Launch {
   std::array<uint32_t, 3> grid = {1, 1, 1};   ///< In teams.
   std::array<uint32_t, 3> block = {1, 1, 1};  ///< In threads.
   uint32_t dynamic_shared_bytes = 0;
-  uint32_t stack_bytes = 0;   ///< For each thread; 0 for the most that the vendor allows.
+  uint32_t stack_setting = 0;  ///< GANTRY_GPU_STACK_SIZE, or 0. See backends/gpu/stack_size.h.
+  Owner device = Owner::kFirstDevice;
+  bool uses_host_memory = false;  ///< As under `requires unified_shared_memory`.
   uint32_t host_threads = 1;  ///< The most that run teams, the caller included.
   /// If set, each thread that the engine starts calls it first, to undo what it has inherited.
   void (*prepare_host_thread)() = nullptr;
@@ -148,6 +169,9 @@ enum class Failure : uint32_t {
   kDeadlock,
   kStackOverflow,
   kBadAddress,
+  kMisalignedAddress,
+  kBadCall,
+  kAtomicOnStack,
   kBadInstruction,  ///< A division by zero, unreachable code, or a misused barrier or warp mask.
 };
 
@@ -158,9 +182,20 @@ struct Outcome {
   std::array<char, 4096> message;
 };
 
-/// Runs a kernel to its end or its first failure. Several threads may call it at once, and so may
-/// the child of a fork.
-extern "C" [[gnu::visibility("default")]] void gantry_sim_run(const Launch& launch,
-                                                              Outcome& outcome);
+// Several threads may call these at once, and so may the child of a fork.
+#pragma GCC visibility push(default)
+extern "C" {
+
+/// Runs a kernel to its end or its first failure.
+void gantry_sim_run(const Launch& launch, Outcome& outcome);
+
+/// Gives every page that the range touches to `owner`.
+void gantry_sim_set_owner(const void* begin, size_t bytes, Owner owner);
+
+/// Whole pages that belong to `owner` until they are freed. Null if the host is out of memory.
+void* gantry_sim_allocate(size_t bytes, size_t alignment, Owner owner);
+void gantry_sim_free(void* block);
+}
+#pragma GCC visibility pop
 
 }  // namespace gantry::sim

@@ -44,9 +44,9 @@ std::string excess_of(const Launch& launch) {
         "needs %u bytes of static and %u of dynamic shared memory, and the GPU has %u for a team",
         kernel.shared_bytes, launch.dynamic_shared_bytes, limits.shared_bytes);
   }
-  if (launch.stack_bytes > limits.stack_bytes) {
+  if (launch.stack_setting > limits.stack_bytes) {
     return base::format("asks for %u bytes of stack for each thread, and the GPU allows %u",
-                        launch.stack_bytes, limits.stack_bytes);
+                        launch.stack_setting, limits.stack_bytes);
   }
   if (launch.arguments.size() < kernel.argument_bytes) {
     return base::format("takes %u bytes of arguments, and was given %zu", kernel.argument_bytes,
@@ -76,9 +76,7 @@ void gantry_sim_run(const Launch& launch, Outcome& outcome) {
         outcome, Failure::kBadLaunch,
         base::format("kernel %s cannot start: it %s", launch.kernel->name, excess.c_str()));
   }
-  Launch settled = launch;
-  if (launch.stack_bytes == 0) settled.stack_bytes = limits_of(launch.image->vendor).stack_bytes;
-  Grid grid(settled);
+  Grid grid(launch);
   run_with_helpers(grid.host_threads() - 1, launch.prepare_host_thread,
                    [&] { work_in_default_environment(grid, outcome); });
 }

@@ -117,36 +117,68 @@ void Team::try_meeting(uint32_t warp, const Thread& thread) {
 
 uint64_t Team::converge(WarpOperation operation, uint64_t value, uint32_t source) {
   Thread& self = current();
-  self.registers.path_end = gantry_sim_thread.path_end;
   self.operation = operation;
   self.value = value;
   self.source = source;
+  join_convergence(Wait::kConvergence);
+  return self.result;
+}
+
+void Team::keep_step(const void* address) {
+  Thread& self = current();
+  if (address != nullptr) self.held = address;
+  join_convergence(Wait::kLockstep);
+  if (address != nullptr) self.held = nullptr;
+}
+
+void Team::join_convergence(Wait wait) {
+  Thread& self = current();
+  self.registers.path_end = gantry_sim_thread.path_end;
+  self.wait = wait;
   warps_[current_warp()].converging |= current_lane();
   try_convergence(current_warp());
-  block(Wait::kConvergence);
-  return self.result;
+  block(wait);
 }
 
 void Team::try_convergence(uint32_t warp) {
   const Warp& lanes = warps_[warp];
-  if (lanes.converging != 0 && (lanes.at_barrier | lanes.meeting | lanes.converging) == lanes.live)
-    converge_hindmost(warp);
+  const LaneMask stopped = lanes.at_barrier | lanes.meeting | lanes.converging | lanes.polling;
+  if (lanes.converging != 0 && stopped == lanes.live) converge_hindmost(warp);
 }
 
-// Only the lanes that are furthest behind go on, since they may yet catch up with the others.
+// Only the lanes that are furthest behind go on, since they may yet catch up with the others. If
+// those are polling, they go on anyway.
 void Team::converge_hindmost(uint32_t warp) {
   LaneMask hindmost = 0;
-  for_each_bit(warps_[warp].converging, [&](uint32_t number) {
+  for_each_bit(warps_[warp].converging | warps_[warp].polling, [&](uint32_t number) {
     const LaneMask lane = LaneMask{1} << number;
     const auto order = hindmost == 0 ? std::strong_ordering::less
                                      : compare_paths(lowest(warp, lane), lowest(warp, hindmost));
     if (std::is_lt(order)) hindmost = lane;
     if (std::is_eq(order)) hindmost |= lane;
   });
+  hindmost &= warps_[warp].converging;
+  if (hindmost == 0) return;
   warps_[warp].converging &= ~hindmost;
+  // Lockstep is no synchronisation that a program may rely on, so an observer does not hear of it.
+  if (lowest(warp, hindmost).wait == Wait::kLockstep) return wake(warp, hindmost);
   operate(warp, hindmost);
 }
 
+bool Team::is_stuck_in_lockstep() const {
+  for (uint32_t warp = 0; warp < warp_count_; ++warp) {
+    const Thread* lanes = &threads_[warp << warp_shift_];
+    const auto is_held_up = [&](const Thread& spinner) {
+      const auto holds_it = [&](const Thread& other) { return other.held == spinner.polled; };
+      return spinner.polled != nullptr && select(lanes, warps_[warp].converging, holds_it) != 0;
+    };
+    if (select(lanes, warps_[warp].polling, is_held_up) != 0) return true;
+  }
+  return false;
+}
+
+/// Lets lanes go on that wait to converge with lanes that spin, as NVIDIA's may. Returns whether there
+/// were any.
 bool Team::split_warps() {
   bool has_split = false;
   for (uint32_t warp = 0; warp < warp_count_; ++warp) {

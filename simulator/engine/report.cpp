@@ -50,6 +50,8 @@ std::string activity_of(const Thread& thread) {
       return base::format("waiting in a warp operation with mask %#010lx", thread.mask);
     case Wait::kConvergence:
       return "waiting in a warp operation";
+    case Wait::kLockstep:
+      return "waiting for the rest of its wave";
     case Wait::kPoll:
       break;
   }
@@ -95,13 +97,34 @@ std::string list_threads(const Team& team) {
   return has_lines ? text : text + kLineAdvice;
 }
 
+std::string advice_on_stack(const Team& team) {
+  const uint32_t bytes = team.registers().stack_bytes;
+  const bool can_grow = bytes < limits_of(team.launch().image->vendor).stack_bytes;
+  return base::format("\n  A thread has %u bytes. Use smaller local arrays or less recursion%s", bytes,
+                      can_grow ? ", or raise GANTRY_GPU_STACK_SIZE" : "");
+}
+
 std::string advice_for(const Team& team) {
   switch (team.fault().failure) {
     case Failure::kStackOverflow:
-      return base::format("\n  A thread has %u bytes. Use smaller local arrays or less recursion",
-                          team.launch().stack_bytes);
+      return advice_on_stack(team);
     case Failure::kBadAddress:
-      return "\n  Check the index, and that the data is mapped";
+      return "\n  Check the index, and that the data is mapped. A pointer inside mapped data still "
+             "holds the host's address unless what it points to is mapped through it, as in "
+             "map(s.values[0:n])";
+    case Failure::kMisalignedAddress:
+      return "\n  An NVIDIA GPU needs the alignment of the type. Copy such data with memcpy, or "
+             "declare its structure packed";
+    case Failure::kBadCall:
+      return "\n  That is no code of this device. A function that is called through the host's "
+             "pointer needs '#pragma omp declare target indirect'";
+    case Failure::kAtomicOnStack:
+      return "\n  An NVIDIA GPU has none. Rebuild the program with this Gantry's compilers, which "
+             "test the address first";
+    case Failure::kDeadlock:
+      if (!team.is_stuck_in_lockstep()) return "";
+      return "\n  The lanes of an AMD wave run in lockstep, so one that spins stops the others. Use "
+             "a critical construct or omp_set_lock";
     default:
       return "";
   }
@@ -113,12 +136,10 @@ std::string describe_failure(const Team& team) {
   const Fault& fault = team.fault();
   if (fault.failure == Failure::kDeadlock) {
     return name_of_team(team) + " is deadlocked: its threads wait for something that none of " +
-           "them will do" + list_threads(team);
+           "them will do" + list_threads(team) + advice_for(team);
   }
-  const std::string what = fault.what != nullptr
-                               ? fault.what
-                               : base::format("used the invalid address 0x%zx",
-                                              reinterpret_cast<uintptr_t>(fault.address));
+  std::string what = fault.what;
+  if (fault.address) what += base::format(" 0x%zx", reinterpret_cast<uintptr_t>(*fault.address));
   std::string text =
       name_of_thread(fault.thread, team.launch().block) + " in " + name_of_team(team) + " " + what;
   if (fault.failure == Failure::kOutOfMemory) return text;

@@ -58,8 +58,9 @@ void handle(int number, siginfo_t* info, void* context) {
   } else {
     fault.failure = Failure::kBadAddress;
     // The processor does not tell an address that lies outside the whole address space.
-    fault.what = info->si_code == SI_KERNEL ? "used a wild or misaligned address" : nullptr;
-    fault.address = info->si_addr;
+    const bool is_told = info->si_code != SI_KERNEL;
+    fault.what = is_told ? "used the invalid address" : "used a wild or misaligned address";
+    if (is_told) fault.address = info->si_addr;
   }
   team->fail(fault);
 }

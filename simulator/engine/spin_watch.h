@@ -5,19 +5,12 @@
 #include <cstdint>
 #include <utility>
 
-#include "simulator/engine/interface.h"
-
 namespace gantry::sim {
 
 /// Watches one team's polls and sleeps. It counts and never reads a clock, so its verdicts do not
 /// depend on the host's load or on a debugger.
 class SpinWatch {
  public:
-  void start(Vendor vendor) {
-    poll_weight_ = vendor == Vendor::kAmd ? kAmdPollWeight : kNvidiaPollWeight;
-    note_event();
-  }
-
   /// A thread has ended, or threads have met.
   void note_event() {
     note_change();
@@ -30,7 +23,7 @@ class SpinWatch {
     const uint64_t sight = place * 0x9e3779b97f4a7c15 + value;
     const bool is_in_vain = std::exchange(seen_[place / 4 % seen_.size()], sight) == sight;
     if (!is_in_vain) note_change();
-    idleness_ += poll_weight_;
+    idleness_ += kPollWeight;
     (is_shared ? watches_shared_ : watches_outside_) = true;
     return is_in_vain;
   }
@@ -73,11 +66,9 @@ class SpinWatch {
   }
 
  private:
-  // A sleep is a sure sign of waiting, but a finite loop may read one volatile value many times. A
-  // stall splits a warp, which NVIDIA's may do at any time and AMD's never do.
+  // A sleep is a sure sign of waiting, but a finite loop may read one volatile value many times.
   static constexpr uint64_t kSleepWeight = 1 << 14;
-  static constexpr uint64_t kNvidiaPollWeight = 1 << 8;
-  static constexpr uint64_t kAmdPollWeight = 1;
+  static constexpr uint64_t kPollWeight = 1 << 8;
   static constexpr uint64_t kSleepsToStall = 4;
   static constexpr uint64_t kLongestRun = 1 << 20;
   static constexpr uint64_t kHopelessTurns = 1 << 23;
@@ -88,7 +79,6 @@ class SpinWatch {
     has_moved_ = true;
   }
 
-  uint64_t poll_weight_ = 0;
   uint64_t idleness_ = 0;
   uint64_t turns_in_vain_ = 0;
   uint64_t turns_since_event_ = 0;

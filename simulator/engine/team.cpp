@@ -56,7 +56,7 @@ void Team::begin(Share& share) {
   registers_.team = coordinates(own_.next, registers_.grid);
   started_ = 0;
   live_warps_ = UINT32_MAX >> (kMaxWarps - warp_count_);
-  watch_.start(launch_->image->vendor);
+  watch_.note_event();
   if (launch_->kernel->may_wait == 0) return;
   if (registers_.observer != nullptr) registers_.observer->begin_team(registers_);
   for (uint32_t warp = 0; warp < warp_count_; ++warp) {
@@ -74,17 +74,19 @@ Team::State Team::run() {
     if (fault_.failure != Failure::kNone) return State::kFailed;
     if (live_warps_ == 0) return State::kFinished;
 
-    // AMD's lanes stay together if at all possible, so other teams get their chance first.
     const SpinWatch::Verdict verdict = watch_.judge_stall(ready_count());
-    const bool watches_outside = verdict == SpinWatch::Verdict::kWatchesOutside;
-    if (!(watches_outside && launch_->image->vendor == Vendor::kAmd) && split_warps()) continue;
+    if (!runs_in_lockstep() && split_warps()) continue;
     if (ready_count() == 0 || verdict == SpinWatch::Verdict::kHopeless) {
-      fault_.failure = Failure::kDeadlock;
-      if (registers_.observer != nullptr) registers_.observer->note_deadlock();
+      declare_deadlock();
       return State::kFailed;
     }
-    if (watches_outside) return State::kStalled;
+    if (verdict == SpinWatch::Verdict::kWatchesOutside) return State::kStalled;
   }
+}
+
+void Team::declare_deadlock() {
+  fault_.failure = Failure::kDeadlock;
+  if (registers_.observer != nullptr) registers_.observer->note_deadlock();
 }
 
 void Team::abandon() {
@@ -114,6 +116,7 @@ void Team::run_new_threads() {
     thread.registers = {
         .thread = place, .row_start = current_ - place[0], .path_end = thread.stack.path()};
     thread.is_spinning = false;
+    thread.polled = thread.held = nullptr;
     gantry_sim_thread = thread.registers;
     polls_in_turn_ = 0;
     launch_->kernel->entry(launch_->arguments.data());
@@ -174,6 +177,7 @@ void Team::pass_on(Context& own) {
 void Team::block(Wait wait) {
   Thread& self = current();
   self.wait = wait;
+  self.registers = gantry_sim_thread;
   if (started_ == size_ && ready_count() > 0 && ready_[ready_begin_ % kMaxThreads] == current_) {
     ++ready_begin_;
     polls_in_turn_ = 0;
@@ -183,17 +187,31 @@ void Team::block(Wait wait) {
 }
 
 void Team::yield() {
+  Thread& self = current();
+  self.wait = Wait::kPoll;
+  self.registers = gantry_sim_thread;
+  Warp& warp = warps_[current_warp()];
+  if (runs_in_lockstep()) {
+    warp.polling |= current_lane();
+    try_convergence(current_warp());
+  }
   make_ready(current_);
-  if (started_ < size_ || !watch_.end_turn(ready_count())) return block(Wait::kPoll);
-  current().wait = Wait::kPoll;
-  switch_to(host_, current().context);
+  if (started_ == size_ && watch_.end_turn(ready_count())) {
+    switch_to(host_, self.context);
+  } else {
+    block(Wait::kPoll);
+  }
+  warp.polling &= ~current_lane();
 }
 
-void Team::poll(const void* address, uint64_t value) {
-  if (current().stack.holds(address)) return;
+void Team::poll(const void* address, uint64_t value, bool has_written) {
+  Thread& self = current();
+  if (self.stack.holds(address)) return;
+  if (address != nullptr) self.polled = address;
+  if (has_written) self.held = address;
   const bool is_shared =
       address >= registers_.shared && address < registers_.shared + registers_.shared_bytes;
-  current().is_spinning = watch_.note_poll(address, value, is_shared);
+  self.is_spinning = watch_.note_poll(address, value, is_shared);
   if (++polls_in_turn_ == kPollsPerTurn) yield();
 }
 

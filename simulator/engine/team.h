@@ -5,6 +5,7 @@
 #include <bit>
 #include <boost/context/detail/fcontext.hpp>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -24,7 +25,7 @@ inline constexpr uint32_t kMaxWarps = kMaxThreads / 32;
 inline constexpr uint32_t kBarrierCount = 16;
 
 /// What a thread last stopped for.
-enum class Wait : uint8_t { kPoll, kBarrier, kMeeting, kConvergence };
+enum class Wait : uint8_t { kPoll, kBarrier, kMeeting, kConvergence, kLockstep };
 
 struct Thread {
   Context context = nullptr;
@@ -33,6 +34,9 @@ struct Thread {
   const void* frame = nullptr;  ///< Of the hook that it last called.
   Wait wait = Wait::kPoll;
   bool is_spinning = false;  ///< It has polled in vain since its last warp operation.
+  const void* polled = nullptr;  ///< The last address.
+  /// What it has taken with an atomic update and not given back, or is about to write.
+  const void* held = nullptr;
   WarpOperation operation{};
   uint32_t source = 0;  ///< The lane that it shuffles from, or the barrier that it is at.
   LaneMask mask = 0;
@@ -44,7 +48,7 @@ struct Thread {
 struct Fault {
   Failure failure = Failure::kNone;
   const char* what = nullptr;  ///< Completes "thread 3 ...".
-  const void* address = nullptr;
+  std::optional<const void*> address;  ///< Follows `what`.
   const void* instruction = nullptr;  ///< These two come from a signal.
   const void* stack_pointer = nullptr;
   const void* frame = nullptr;
@@ -75,8 +79,11 @@ class Team {
   /// Whether run() has done more than spin since the last call.
   bool take_movement() { return watch_.take_movement(); }
 
-  /// Lets lanes go on that wait to converge with lanes that spin. Returns whether there were any.
-  bool split_warps();
+  /// Whether a lane spins on something that another holds, which waits for it in lockstep.
+  bool is_stuck_in_lockstep() const;
+
+  /// Makes its fault a deadlock.
+  void declare_deadlock();
 
   /// Gives up the threads that have not ended.
   void abandon();
@@ -86,7 +93,8 @@ class Team {
   BarrierVotes barrier(uint32_t id, uint32_t count, bool vote);
   uint64_t meet(LaneMask mask, WarpOperation operation, uint64_t value, uint32_t source);
   uint64_t converge(WarpOperation operation, uint64_t value, uint32_t source);
-  void poll(const void* address, uint64_t value);
+  void keep_step(const void* address);
+  void poll(const void* address, uint64_t value, bool has_written);
   void sleep();
   void note_clock() { watch_.note_clock(); }
   [[noreturn]] void fail(const Fault& fault);
@@ -99,12 +107,13 @@ class Team {
   const Stack& current_stack() const { return threads_[current_].stack; }
 
  private:
-  /// The last three are the lanes that are blocked.
   struct Warp {
     LaneMask live = 0;
+    // These three are blocked.
     LaneMask at_barrier = 0;
     LaneMask meeting = 0;
     LaneMask converging = 0;
+    LaneMask polling = 0;  ///< In lockstep, those that have given way and whose paths are known.
   };
 
   struct Barrier {
@@ -125,6 +134,7 @@ class Team {
   void pass_on(Context& own);
   void block(Wait wait);
   void yield();
+  bool runs_in_lockstep() const { return launch_->image->vendor == Vendor::kAmd; }
 
   // meetings.cpp: barriers and warp operations.
   uint32_t current_warp() const { return current_ >> warp_shift_; }
@@ -135,7 +145,9 @@ class Team {
   void wake(uint32_t warp, LaneMask lanes);
   void try_barrier(uint32_t id, uint32_t warp);
   void try_meeting(uint32_t warp, const Thread& thread);
+  void join_convergence(Wait wait);
   void try_convergence(uint32_t warp);
+  bool split_warps();
   void converge_hindmost(uint32_t warp);
   void operate(uint32_t warp, LaneMask lanes);
   void stop_waiting_for_exited(uint32_t warp);

@@ -23,6 +23,9 @@ constexpr std::chrono::milliseconds kEagerness{20};
 constexpr std::chrono::microseconds kNap{200};
 constexpr std::chrono::seconds kPatience{10};
 
+// The host or another kernel could still write what a wave waits for, though no lock works so.
+constexpr std::chrono::seconds kPatienceWithLockstep{1};
+
 /// Runs one team after another. Only when all running teams wait does it take on a further one,
 /// which they may be waiting for: a real GPU holds many at once.
 class Worker {
@@ -32,7 +35,7 @@ class Worker {
     share_ = {};
     witness_ = {};
     prepared_ = 0;
-    stacks_.set_size(grid.launch().stack_bytes);
+    stacks_.set_size(grid.host_stack_bytes());
     grid.standstill().join();
     while (!grid.has_stopped() && (resident_ > 0 || admit())) make_pass(outcome);
     grid.standstill().leave();
@@ -59,10 +62,7 @@ class Worker {
       Team& team = *teams_[i];
       const Team::State state = team.run();
       has_moved |= team.take_movement();
-      if (state == Team::State::kFailed) {
-        if (grid_->stop()) set_failure(outcome, team.fault().failure, describe_failure(team));
-        return;
-      }
+      if (state == Team::State::kFailed) return report(team, outcome);
       if (state == Team::State::kFinished) {
         std::swap(teams_[i], teams_[--resident_]);
       } else {
@@ -71,15 +71,22 @@ class Worker {
     }
     if (resident_ == 0 && !witness_.has_confirmed) return;
     if (has_moved || !witness_.has_confirmed) last_movement_ = Clock::now();
-    if (grid_->standstill().end_pass(witness_, has_moved)) return break_standstill();
+    if (grid_->standstill().end_pass(witness_, has_moved)) return break_standstill(outcome);
     if (!has_moved) std::this_thread::yield();
   }
 
-  void break_standstill() {
-    bool has_split = false;
-    for (size_t i = 0; i < resident_; ++i) has_split |= teams_[i]->split_warps();
-    if (has_split || admit()) return;
+  void report(const Team& team, Outcome& outcome) {
+    if (grid_->stop()) set_failure(outcome, team.fault().failure, describe_failure(team));
+  }
+
+  void break_standstill(Outcome& outcome) {
+    if (admit()) return;
     const Clock::duration waited = Clock::now() - last_movement_;
+    for (size_t i = 0; i < resident_ && waited > kPatienceWithLockstep; ++i) {
+      if (!teams_[i]->is_stuck_in_lockstep()) continue;
+      teams_[i]->declare_deadlock();
+      return report(*teams_[i], outcome);
+    }
     if (waited > kEagerness) std::this_thread::sleep_for(kNap);
     if (waited > kPatience && grid_->claim_warning())
       base::warn("%s", describe_long_wait(*teams_.front(), kPatience.count()).c_str());

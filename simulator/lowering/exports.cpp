@@ -186,6 +186,12 @@ void loop_over_threads(Function& entry) {
   IRBuilder<>(done).CreateRetVoid();
 }
 
+Constant* linkers_symbol(Module& module, const char* name) {
+  GlobalVariable* symbol = module.getOrInsertGlobal(name, Type::getInt8Ty(module.getContext()));
+  symbol->setVisibility(GlobalValue::HiddenVisibility);
+  return symbol;
+}
+
 Constant* describe_kernel(Module& module, KernelPlan& plan) {
   sim::Kernel& record = plan.record;
   record.may_wait = may_wait(*plan.function) ? 1 : 0;
@@ -201,10 +207,10 @@ Constant* describe_kernel(Module& module, KernelPlan& plan) {
                                 define_table(module, parameters, "gantry.parameters")};
   for (const uint32_t number :
        {record.parameter_count, record.argument_bytes, record.max_threads, record.shared_bytes,
-        record.shared_extent, record.may_wait, record.lds_id}) {
+        record.shared_extent, record.may_wait, record.lds_id, record.stack_bytes}) {
     fields.push_back(builder.getInt32(number));
   }
-  static_assert(sizeof(sim::Kernel) == 56 && offsetof(sim::Kernel, lds_id) == 48);
+  static_assert(sizeof(sim::Kernel) == 56 && offsetof(sim::Kernel, stack_bytes) == 52);
   return ConstantStruct::getAnon(fields);
 }
 
@@ -280,9 +286,9 @@ void export_image(Module& module, ImagePlan& plan) {
   variables->setLinkage(GlobalValue::PrivateLinkage);
 
   IRBuilder<> builder(module.getContext());
-  static_assert(sizeof(sim::Image) == 32 && sizeof(sim::Variable) == 24);
+  static_assert(sizeof(sim::Image) == 48 && sizeof(sim::Variable) == 24);
   Constant* image = ConstantStruct::getAnon(
-      {define_table(module, kernels, kKernelList), variables, builder.getInt32(kernels.size()),
+      {define_table(module, kernels, kKernelList), variables, linkers_symbol(module, "__ehdr_start"), linkers_symbol(module, "_end"), builder.getInt32(kernels.size()),
        builder.getInt32(variables->getValueType()->getStructNumElements()),
        builder.getInt32(static_cast<uint32_t>(plan.vendor)), builder.getInt32(plan.warp_size)});
   define(module, image, sim::kImageSymbol)->setLinkage(GlobalValue::ExternalLinkage);

@@ -150,15 +150,18 @@ std::string compile_for_simulator(Module& image, const std::string& cpu, Checkin
   resolve_weak_references(image);
   plan.kernels = gather_exports(image);
   run_passes(image, "globaldce");
+  measure_stacks(image, plan);
   if (checking == Checking::kOn) add_checks(image, plan.kernels);
   lower_shared_variables(image, plan.kernels, checking == Checking::kOn ? check::kGapBytes : 0);
   if (is_amd) widen_pointers(image, DataLayout(host.data_layout()));
 
   host.adopt(image);
   translate_functions(image);
+  count_stack_use(image);
   link_builtins(image, host);
   add_polls(image);
-  add_paths(image);
+  if (is_amd) add_lockstep(image, plan.kernels);
+  add_paths(image, plan.vendor);
   prepare_for_debuggers(image);
   export_image(image, plan);
   make_frames_visible(image);
@@ -169,6 +172,8 @@ std::string compile_for_simulator(Module& image, const std::string& cpu, Checkin
     if (kernel.record.may_wait == 0) host.unswitch_loops(*kernel.function);
   }
   host.run(image, "default<O2>");
+  check_calls(image);
+  if (checking == Checking::kOff) check_accesses(image, plan.vendor);
   return link_shared(host.emit(image, Machine::Output::kObject), link_options());
 }
 

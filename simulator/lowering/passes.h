@@ -42,7 +42,15 @@ llvm::Constant* define_text(llvm::Module& module, llvm::StringRef text);
 llvm::GlobalVariable* define_table(llvm::Module& module, llvm::ArrayRef<llvm::Constant*> rows,
                                    const llvm::Twine& name);
 
-// checks.cpp
+// stack_use.cpp
+
+/// Notes what each kernel and function would take of a GPU's stack. It needs the GPU's own IR.
+void measure_stacks(llvm::Module& module, ImagePlan& plan);
+
+/// Makes the functions that could overflow that stack count their frames against it.
+void count_stack_use(llvm::Module& module);
+
+// checker/instrumentation/checks.cpp
 
 /// Makes accesses, allocations and barriers call the checker, and defines the check::Image.
 void add_checks(llvm::Module& module, const std::vector<KernelPlan>& kernels);
@@ -73,6 +81,9 @@ llvm::Value* convert(llvm::IRBuilder<>& builder, llvm::Value* value, llvm::Type*
 
 using Globals = llvm::SetVector<const llvm::GlobalValue*>;
 
+/// Adds all that running any of `found` may call or refer to.
+void add_all_reachable(Globals& found);
+
 /// All that running `function` may call or refer to.
 Globals reachable_from(const llvm::Function& function);
 
@@ -80,10 +91,15 @@ Globals reachable_from(const llvm::Function& function);
 void add_polls(llvm::Module& module);
 
 /// Keeps sim::ThreadRegisters::path_end up to date for the operations that depend on it.
-void add_paths(llvm::Module& module);
+void add_paths(llvm::Module& module, sim::Vendor vendor);
 
 /// Whether running `function` may let other threads run.
 bool may_wait(const llvm::Function& function);
+
+// lockstep.cpp: between add_polls and add_paths.
+
+/// Keeps the lanes of an AMD wave from getting ahead of those that poll.
+void add_lockstep(llvm::Module& module, const std::vector<KernelPlan>& kernels);
 
 // debug.cpp
 
@@ -94,5 +110,13 @@ void prepare_for_debuggers(llvm::Module& module);
 
 /// Gives each kernel the form of sim::Kernel::entry, and defines the sim::Image.
 void export_image(llvm::Module& module, ImagePlan& plan);
+
+// address_checks.cpp: after the host's optimiser.
+
+/// Has the engine check the target of each call through a pointer.
+void check_calls(llvm::Module& module);
+
+/// Has it check what is loaded and stored too. The checker does that itself.
+void check_accesses(llvm::Module& module, sim::Vendor vendor);
 
 }  // namespace gantry::jit

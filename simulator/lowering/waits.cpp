@@ -38,17 +38,6 @@ void add_references(const Instruction& instruction, Globals& found) {
   }
 }
 
-void add_all_reachable(Globals& found) {
-  for (size_t i = 0; i < found.size(); ++i) {
-    if (const auto* function = dyn_cast<Function>(found[i])) {
-      for (const Instruction& instruction : instructions(*function))
-        add_references(instruction, found);
-    } else {
-      for (const Value* operand : found[i]->operands()) add_references(operand, found);
-    }
-  }
-}
-
 /// The address that `instruction` reads, if another thread's write may be what it looks for. After
 /// an `omp flush` that may be any address, which a null constant stands for.
 Value* polled_address(Instruction& instruction) {
@@ -67,10 +56,12 @@ void add_poll(Instruction& read, Value* address) {
   builder.SetCurrentDebugLocation(read.getDebugLoc());
   Value* value = isa<AtomicCmpXchgInst>(read) ? builder.CreateExtractValue(&read, 0) : &read;
   if (!value->getType()->isSingleValueType()) value = builder.getInt64(0);
-  const FunctionCallee poll = read.getModule()->getOrInsertFunction(
-      "gantry_sim_poll", builder.getVoidTy(), builder.getPtrTy(), builder.getInt64Ty());
-  builder.CreateCall(poll, {convert(builder, address, builder.getPtrTy()),
-                            convert(builder, value, builder.getInt64Ty())});
+  Value* has_written = isa<AtomicCmpXchgInst>(read) ? builder.CreateExtractValue(&read, 1)
+                                                    : builder.getInt1(isa<AtomicRMWInst>(read));
+  call_hook(builder, "gantry_sim_poll", builder.getVoidTy(),
+            {convert(builder, address, builder.getPtrTy()),
+             convert(builder, value, builder.getInt64Ty()), has_written})
+      ->addParamAttr(2, Attribute::ZExt);
 }
 
 /// Extends the thread's path before each of a function's `calls`. A call adds its own position,
@@ -127,19 +118,20 @@ class PathWriter {
   Value* callers_end_;
 };
 
-/// The calls that may lead to `target`, by the function that makes them.
-MapVector<Function*, SmallVector<CallBase*>> calls_leading_to(Function& target) {
+/// The calls that may lead to one of `targets`, by the function that makes them.
+MapVector<Function*, SmallVector<CallBase*>> calls_leading_to(ArrayRef<Function*> targets) {
   MapVector<Function*, SmallVector<CallBase*>> calls;
   const auto add = [&](CallBase& call) { calls[call.getFunction()].push_back(&call); };
   bool has_indirect_calls = false;
-  for (size_t i = 0; i <= calls.size(); ++i) {
-    Function& callee = i == 0 ? target : *(calls.begin() + i - 1)->first;
+  for (size_t i = 0; i < targets.size() + calls.size(); ++i) {
+    Function& callee =
+        *(i < targets.size() ? targets[i] : calls.begin()[i - targets.size()].first);
     for (const Use& use : callee.uses()) {
       auto* call = dyn_cast<CallBase>(use.getUser());
       if (call != nullptr && call->isCallee(&use)) add(*call);
     }
     if (!callee.hasAddressTaken() || std::exchange(has_indirect_calls, true)) continue;
-    for (Function& function : *target.getParent()) {
+    for (Function& function : *callee.getParent()) {
       for (Instruction& instruction : instructions(function)) {
         auto* call = dyn_cast<CallBase>(&instruction);
         if (call != nullptr && call->getCalledFunction() == nullptr) add(*call);
@@ -150,6 +142,17 @@ MapVector<Function*, SmallVector<CallBase*>> calls_leading_to(Function& target) 
 }
 
 }  // namespace
+
+void add_all_reachable(Globals& found) {
+  for (size_t i = 0; i < found.size(); ++i) {
+    if (const auto* function = dyn_cast<Function>(found[i])) {
+      for (const Instruction& instruction : instructions(*function))
+        add_references(instruction, found);
+    } else {
+      for (const Value* operand : found[i]->operands()) add_references(operand, found);
+    }
+  }
+}
 
 Globals reachable_from(const Function& function) {
   Globals found;
@@ -183,10 +186,15 @@ void add_polls(Module& module) {
   }
 }
 
-void add_paths(Module& module) {
-  Function* converge = module.getFunction("gantry_sim_converge");
-  if (converge == nullptr) return;
-  for (const auto& [function, calls] : calls_leading_to(*converge)) {
+void add_paths(Module& module, sim::Vendor vendor) {
+  SmallVector<Function*> hooks{module.getFunction("gantry_sim_converge")};
+  // In lockstep it matters too whether a lane that spins is behind or ahead.
+  if (vendor == sim::Vendor::kAmd) {
+    for (const char* name : {"gantry_sim_keep_step", "gantry_sim_poll", "gantry_sim_sleep"})
+      hooks.push_back(module.getFunction(name));
+  }
+  erase(hooks, nullptr);
+  for (const auto& [function, calls] : calls_leading_to(hooks)) {
     PathWriter writer(*function);
     for (CallBase* call : calls) writer.write_before(*call);
   }
@@ -194,7 +202,8 @@ void add_paths(Module& module) {
 
 bool may_wait(const Function& function) {
   const Globals reachable = reachable_from(function);
-  return any_of(std::array{"barrier", "meet", "converge", "poll", "sleep"}, [&](const char* hook) {
+  constexpr std::array kHooks{"barrier", "meet", "converge", "keep_step", "poll", "sleep"};
+  return any_of(kHooks, [&](const char* hook) {
     return reachable.contains(function.getParent()->getFunction(std::string("gantry_sim_") + hook));
   });
 }
