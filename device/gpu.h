@@ -5,7 +5,6 @@
 //   sync_block                a barrier that threads may reach from different code
 //   sync_block_aligned        one that all reach from the same code
 //   try_sync_first            one for the first threads only; false if the hardware has none
-//   is_on_stack               whether only the calling thread can use an address
 //   fence_block, fence_device, fence_system    each at least an acquire and a release
 //   fence_sequential          a sequentially consistent one, for the system
 //   pause                     for every round of a spin

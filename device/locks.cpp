@@ -55,7 +55,8 @@ void wait_until_free(Lock& lock) {
     if (may_be_stopped && gpu::clock() - start > kPatienceInSeconds * host().ticks_per_second) {
       fail(
           "a thread waits for a lock that another lane of its wave holds, and on this GPU a "
-          "waiting lane stops the others; use a critical construct, or loop on omp_test_lock");
+          "waiting lane stops the others; do not hold a lock across a barrier while others wait "
+          "for it");
     }
     gpu::pause();
   }

@@ -2,7 +2,6 @@
 #include "workers.h"
 
 #include "heap.h"
-#include "lent_variables.h"
 
 namespace gantry::device::workers {
 namespace {
@@ -48,13 +47,12 @@ GANTRY_KEPT_API void __kmpc_kernel_end_parallel() {}
 void run(Wrapper wrapper, void* const* arguments, size_t count, Place place, uint32_t size) {
   void** list = nullptr;
   __kmpc_begin_sharing_variables(&list, count);
-  for (size_t i = 0; i < count; ++i) list[i] = lent_variables::lend(arguments[i]);
+  for (size_t i = 0; i < count; ++i) list[i] = arguments[i];
   __kmpc_kernel_prepare_parallel(wrapper);
   next_place = place.bits();
   next_size = team::region_size = size;
   gpu::sync_block();
   gpu::sync_block();
-  for (size_t i = 0; i < count; ++i) lent_variables::take_back(arguments[i], list[i]);
   if (count > kUsualArguments) __kmpc_end_sharing_variables();
 }
 

@@ -20,7 +20,7 @@ endfunction()
 
 # Every file of a part sees what the part precompiles, so that must lie in layers which all may use.
 add_to_core(gantry_lower SOURCES abi/*.cpp base/*.cpp base/environment/*.cpp memory/*.cpp sync/*.cpp)
-add_to_core(gantry_upper SOURCES offload/*.cpp task/*.cpp team/*.cpp
+add_to_core(gantry_upper SOURCES events/*.cpp offload/*.cpp task/*.cpp team/*.cpp
   PRECOMPILE <abi/offload.h> <backends/device.h> <base/settings.h> <base/slab.h>
              <events/listener.h> <task/arena.h>)
 add_to_core(gantry_backends SOURCES backends/*.cpp backends/*/*.cpp backends/mpi/server/*.cpp

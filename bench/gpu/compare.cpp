@@ -17,11 +17,10 @@
 #include <string>
 #include <vector>
 
-#include "fakes/cuda/exports.h"
+#include "fakes/cuda/declarations.h"
 
 namespace {
 
-using namespace gantry::cuda;
 using Values = std::vector<double>;
 using Work = std::function<void()>;
 
@@ -34,14 +33,14 @@ constexpr double kScale = 3;
   std::exit(1);
 }
 
-void check(api::Result result) {
-  if (result == api::Result::kSuccess) return;
+void check(CUresult result) {
+  if (result == CUDA_SUCCESS) return;
   const char* name = nullptr;
   cuGetErrorName(result, &name);
   fail(std::string("the driver says ") + (name != nullptr ? name : "something unknown"));
 }
 
-api::Address address_of(const void* pointer) { return reinterpret_cast<api::Address>(pointer); }
+CUdeviceptr address_of(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
 
 unsigned blocks_for(size_t count, unsigned threads) { return (count + threads - 1) / threads; }
 
@@ -52,30 +51,30 @@ class Cuda {
     std::ifstream file(cubin, std::ios::binary);
     if (!file) fail(std::string("cannot read ") + cubin);
     const std::string image(std::istreambuf_iterator<char>(file), {});
-    api::Context context = nullptr;
+    CUcontext context = nullptr;
     check(cuInit(0));
     check(cuDeviceGet(&device_, kDevice));
     check(cuDevicePrimaryCtxRetain(&context, device_));
     check(cuCtxPushCurrent(context));
     check(cuModuleLoadDataEx(&module_, image.data(), 0, nullptr, nullptr));
-    check(cuStreamCreate(&stream_, api::kStreamNonBlocking));
+    check(cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING));
   }
 
-  api::Function find(const char* name) const {
-    api::Function function = nullptr;
+  CUfunction find(const char* name) const {
+    CUfunction function = nullptr;
     check(cuModuleGetFunction(&function, module_, name));
     return function;
   }
 
   int processors() const {
     int count = 0;
-    check(cuDeviceGetAttribute(&count, api::DeviceAttribute::kMultiprocessorCount, device_));
+    check(cuDeviceGetAttribute(&count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device_));
     return count;
   }
 
   /// Launches and waits.
   template <class... Arguments>
-  void run(api::Function function, std::array<unsigned, 2> grid, std::array<unsigned, 2> block,
+  void run(CUfunction function, std::array<unsigned, 2> grid, std::array<unsigned, 2> block,
            Arguments... arguments) const {
     std::array<void*, sizeof...(Arguments)> pointers{&arguments...};
     check(cuLaunchKernel(function, grid[0], grid[1], 1, block[0], block[1], 1, 0, stream_,
@@ -84,9 +83,9 @@ class Cuda {
   }
 
  private:
-  api::Device device_ = 0;
-  api::Module module_ = nullptr;
-  api::Stream stream_ = nullptr;
+  CUdevice device_ = 0;
+  CUmodule module_ = nullptr;
+  CUstream stream_ = nullptr;
 };
 
 /// One row of the table.
@@ -210,7 +209,7 @@ void empty() {
 }
 
 void compare_triad(const Cuda& cuda, Arrays& data, int rounds) {
-  const api::Function kernel = cuda.find("triad");
+  const CUfunction kernel = cuda.find("triad");
   const auto expected = [&](size_t i) { return data.host_b[i] + kScale * data.host_c[i]; };
   hold({.name = "triad",
         .bytes = 3.0 * data.bytes,
@@ -227,7 +226,7 @@ void compare_triad(const Cuda& cuda, Arrays& data, int rounds) {
 }
 
 void compare_stencil(const Cuda& cuda, Arrays& data, int rounds) {
-  const api::Function kernel = cuda.find("stencil");
+  const CUfunction kernel = cuda.find("stencil");
   const size_t side = data.side;
   const Values& in = data.host_b;
   const auto expected = [&](size_t i) {
@@ -252,11 +251,11 @@ void compare_stencil(const Cuda& cuda, Arrays& data, int rounds) {
 // The CUDA kernel writes its blocks' sums straight to pinned memory, which spares it a copy.
 void compare_dot(const Cuda& cuda, Arrays& data, int rounds) {
   constexpr unsigned kBlock = 1024;
-  const api::Function kernel = cuda.find("dot");
+  const CUfunction kernel = cuda.find("dot");
   const unsigned blocks = std::min(blocks_for(data.count, kBlock), 4U * cuda.processors());
   void* pinned = nullptr;
   check(cuMemHostAlloc(&pinned, blocks * sizeof(double),
-                       api::kHostAllocPortable | api::kHostAllocDeviceMap));
+                       CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP));
   double* sums = static_cast<double*>(pinned);
   const double expected =
       std::inner_product(data.host_b.begin(), data.host_b.end(), data.host_c.begin(), 0.0);
@@ -276,7 +275,7 @@ void compare_dot(const Cuda& cuda, Arrays& data, int rounds) {
 }
 
 void compare_launches(const Cuda& cuda, int rounds) {
-  const api::Function kernel = cuda.find("empty");
+  const CUfunction kernel = cuda.find("empty");
   hold({.name = "empty synchronous launch",
         .bytes = 0,
         .target = 1.15,

@@ -21,6 +21,9 @@ constexpr StringRef kHeap = "_ZN6gantry6device4heap";
 constexpr StringRef kRegionBarrier = "_ZN6gantry6device19barrier_among_first";
 constexpr StringRef kUnshare = "__kmpc_free_shared";
 
+/// A GPU's code generator widens accesses as far as their claimed alignment allows, up to this.
+constexpr uint32_t kWidestAccess = 16;
+
 /// One address that an instruction reads or writes through.
 struct Access {
   Use* address;
@@ -34,7 +37,8 @@ struct Access {
     const auto* known = dyn_cast<ConstantInt>(bytes);
     const uint32_t size = known != nullptr ? known->getLimitedValue(UINT32_MAX) : 0;
     return {.bytes = size,
-            .alignment = std::min<uint32_t>(alignment.value(), std::bit_floor(std::max(size, 1U))),
+            .alignment = std::min<uint32_t>(alignment.value(),
+                                            std::max(std::bit_floor(size), kWidestAccess)),
             .flags = flags};
   }
 };
@@ -89,9 +93,11 @@ SmallVector<Access, 2> accesses_of(Instruction& instruction) {
 
   SmallVector<Access, 2> accesses;
   if (auto* bulk = dyn_cast<MemIntrinsic>(&instruction)) {
-    accesses.push_back({&bulk->getRawDestUse(), bulk->getLength(), Site::kWrites, Align()});
+    accesses.push_back({&bulk->getRawDestUse(), bulk->getLength(), Site::kWrites,
+                        bulk->getDestAlign().valueOrOne()});
     if (auto* move = dyn_cast<MemTransferInst>(bulk))
-      accesses.push_back({&move->getRawSourceUse(), bulk->getLength(), Site::kReads, Align()});
+      accesses.push_back({&move->getRawSourceUse(), bulk->getLength(), Site::kReads,
+                          move->getSourceAlign().valueOrOne()});
   } else if (auto* call = dyn_cast<CallBase>(&instruction)) {
     add_accesses_of_call(*call, accesses);
   }
@@ -308,8 +314,6 @@ class FunctionChecker {
     Instruction& instruction = access.instruction();
     auto* store = dyn_cast<StoreInst>(&instruction);
     Site site = access.site();
-    // Clang's code for reductions moves any data in words of 8 bytes, which no user can change.
-    if (function_.getName().starts_with("_omp_reduction_")) site.alignment = 1;
     if (fate == Fate::kComputed) site.flags |= Site::kComputes;
     if (store != nullptr && may_be_forwarded(*store)) site.flags |= Site::kMayBeForwarded;
     const bool is_usual =

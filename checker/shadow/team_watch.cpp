@@ -145,9 +145,7 @@ Block* TeamWatch::locate(Access& access) {
   return &block;
 }
 
-// The runtime reads around a variable of unknown size, with volatile loads.
 void TeamWatch::check_stack(Access& access) {
-  if (access.site.has(Site::kVolatile) && access.bytes == 1) return;
   for (const auto& [begin, bytes] : self().locals) {
     if (access.address + access.bytes <= begin - kGapBytes ||
         access.address >= begin + bytes + kGapBytes)

@@ -16,8 +16,8 @@ std::string stamp_of(const Path& file) {
 void identify_to_ccache(const Request& request, const Compiler& compiler, const Path& prefix,
                         Options& options) {
   if (compiler.is_flang() || !request.has("-E") || parent_program().filename() != "ccache") return;
-  Words identity{std::to_string(compiler.release), stamp_of(compiler.path), stamp_of(options.config),
-                 stamp_of(prefix / "lib/gantry/clang-22/repairs.so"),
+  Words identity{std::to_string(compiler.release), stamp_of(compiler.path),
+                 stamp_of(options.config), stamp_of(prefix / "lib/gantry/clang-22/repairs.so"),
                  stamp_of(prefix / "lib/gantry/clang-22/syntax-repairs.so")};
   for (const Device& device : request.devices) identity.push_back(name_of(device));
   append(identity, options.own);

@@ -52,8 +52,10 @@ std::optional<int> release_by_headers(const Path& program) {
 
 int release_of(const std::string& name, const Path& program) {
   if (const std::optional<int> release = release_by_headers(program)) return *release;
-  const int release = std::strtol(output_of({program, "-dumpversion"}).value_or("").c_str(), nullptr, 10);
-  if (release == 0) throw Refusal("'" + name + " -dumpversion' does not print a compiler's version.");
+  const int release =
+      std::strtol(output_of({program, "-dumpversion"}).value_or("").c_str(), nullptr, 10);
+  if (release == 0)
+    throw Refusal("'" + name + " -dumpversion' does not print a compiler's version.");
   return release;
 }
 
@@ -62,8 +64,9 @@ int release_of(const std::string& name, const Path& program) {
 const Language& language_of(std::string_view program) {
   const auto* language = std::ranges::find(kLanguages, program, &Language::program);
   if (language == kLanguages.end()) {
-    throw Refusal("a copy of the driver must be named gantry-cc, gantry-c++ or gantry-fc. "
-                  "A symbolic link may have any name.");
+    throw Refusal(
+        "a copy of the driver must be named gantry-cc, gantry-c++ or gantry-fc. "
+        "A symbolic link may have any name.");
   }
   return *language;
 }

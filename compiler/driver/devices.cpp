@@ -19,8 +19,8 @@ constexpr std::string_view kAmdGpus =
   std::string valid = "cpu, sim, sim-amd, native, and GPUs such as sm_90 or gfx90a";
   if (name.starts_with("sm")) valid = "these for NVIDIA: " + join(split(kNvidiaGpus, " "), ", ");
   if (name.starts_with("gf")) valid = "these for AMD: " + join(split(kAmdGpus, " "), ", ");
-  throw Refusal(std::string(source) + ": there is no device '" + name + "'. The names are " + valid +
-                ".");
+  throw Refusal(std::string(source) + ": there is no device '" + name + "'. The names are " +
+                valid + ".");
 }
 
 Device parse_device(const std::string& name, std::string_view source) {

@@ -16,7 +16,7 @@ enum class Vendor { kHost, kNvidia, kAmd };
 struct Device {
   Vendor vendor;
   /// As the compiler names it. It is empty for the CPU device, and for a GPU that is not yet known.
-  std::string processor;
+  std::string processor = {};
   bool is_simulated = false;
 
   auto operator<=>(const Device&) const = default;

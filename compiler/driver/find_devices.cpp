@@ -75,7 +75,8 @@ Devices devices_of_inputs(const Request& request, const Path& prefix) {
   if (simulators > 0 && simulators < std::ssize(devices)) {
     Words names;
     for (const Device& device : devices) names.push_back(name_of(device));
-    throw Refusal("the objects and archives of this link were compiled for " + join(names, " and ") +
+    throw Refusal("the objects and archives of this link were compiled for " +
+                  join(names, " and ") +
                   ", and a simulator combines with no other device. Compile them all alike.");
   }
   return devices;
@@ -83,7 +84,8 @@ Devices devices_of_inputs(const Request& request, const Path& prefix) {
 
 Devices gpus_of_this_machine(const Compiler& compiler) {
   // The compiler knows where its own tool is, and that one asks both vendors' drivers.
-  const Words tool = split(output_of({compiler.path, "-print-prog-name=offload-arch"}).value_or(""), "\n");
+  const Words tool =
+      split(output_of({compiler.path, "-print-prog-name=offload-arch"}).value_or(""), "\n");
   const std::string names = tool.empty() ? "" : output_of(tool).value_or("");
   return split(names, "\n").empty() ? Devices{} : parse_devices(names, "this machine's GPU");
 }
@@ -93,8 +95,9 @@ void close_open_devices(Request& request, const Compiler& compiler) {
   for (const Device& gpu : gpus_of_this_machine(compiler))
     if (request.devices.contains({gpu.vendor})) found.insert(gpu);
   if (found.empty()) {
-    throw Refusal("the options ask for the GPU in this machine, and there is none of that kind. Name "
-                  "one, as in --offload-arch=sm_90, or set GANTRY_OFFLOAD_ARCH=sim to simulate it.");
+    throw Refusal(
+        "the options ask for the GPU in this machine, and there is none of that kind. Name "
+        "one, as in --offload-arch=sm_90, or set GANTRY_OFFLOAD_ARCH=sim to simulate it.");
   }
   std::erase_if(request.devices, is_open);
   request.devices.merge(found);

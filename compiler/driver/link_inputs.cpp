@@ -48,7 +48,8 @@ std::vector<LinkInput> find_link_inputs(const Words& linker_words) {
   // A folder counts wherever on the line it is named.
   Words folders;
   for (size_t i = 0; i < linker_words.size(); ++i)
-    if (auto folder = take_value(linker_words, i, "-L", "--library-path")) folders.push_back(*folder);
+    if (auto folder = take_value(linker_words, i, "-L", "--library-path"))
+      folders.push_back(*folder);
 
   std::vector<LinkInput> inputs;
   bool is_static = false;

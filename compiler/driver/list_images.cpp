@@ -1,6 +1,6 @@
-// gantry-list-images FILE...: prints a line for each kind of OpenMP device code in these objects and
-// archives, with its triple, its processor, and "simulator" or "hardware". It is a program of its
-// own so that the driver loads no LLVM.
+// gantry-list-images FILE...: prints a line for each kind of OpenMP device code in these objects
+// and archives, with its triple, its processor, and "simulator" or "hardware". It is a program of
+// its own so that the driver loads no LLVM.
 #include <llvm/Object/OffloadBinary.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -30,8 +30,10 @@ int main(int count, char** words) {
       const object::OffloadBinary& binary = *image.getBinary();
       if (binary.getOffloadKind() != object::OFK_OpenMP || binary.getTriple().empty()) continue;
       const bool is_simulated = !binary.getString(gantry::driver::kSimulatorKey).empty();
-      lines.insert((binary.getTriple() + " " + (binary.getArch().empty() ? "generic" : binary.getArch()) +
-                    (is_simulated ? " simulator" : " hardware")).str());
+      lines.insert((binary.getTriple() + " " +
+                    (binary.getArch().empty() ? "generic" : binary.getArch()) +
+                    (is_simulated ? " simulator" : " hardware"))
+                       .str());
     }
   }
   for (const std::string& line : lines) outs() << line << "\n";

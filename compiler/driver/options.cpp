@@ -58,8 +58,9 @@ class Translator {
 
   void refuse_impossible() const {
     if (is_simulated() && !std::ranges::all_of(request_.devices, &Device::is_simulated)) {
-      throw Refusal("--offload-arch: sim and sim-amd combine with no other device, because Clang "
-                    "then leaves all device code as IR. Build twice.");
+      throw Refusal(
+          "--offload-arch: sim and sim-amd combine with no other device, because Clang "
+          "then leaves all device code as IR. Build twice.");
     }
     if (!has_gpu()) return;
     if (compiler_.is_flang() && has(Vendor::kHost))
@@ -68,15 +69,16 @@ class Translator {
     const Language& language = compiler_.language;
     throw Refusal(std::string("a GPU needs ") + (compiler_.is_flang() ? "Flang" : "Clang") +
                   " 22, whose faults Gantry repairs, and '" + compiler_.name + "' is " +
-                  std::to_string(compiler_.release) + ". It can build for the host and for cpu. Set " +
-                  language.variable + "=" + language.usual_compiler + ".");
+                  std::to_string(compiler_.release) +
+                  ". It can build for the host and for cpu. Set " + language.variable + "=" +
+                  language.usual_compiler + ".");
   }
 
   /// conda-forge's compilers put their own omp.h and libgomp first, and link against an older C
   /// library than will run.
   void suit_conda() {
-    add({"-I" + own_file("headers"), "-Wl,--allow-shlib-undefined", "-Xlinker", "-rpath", "-Xlinker",
-         own_file("compat")});
+    add({"-I" + own_file("headers"), "-Wl,--allow-shlib-undefined", "-Xlinker", "-rpath",
+         "-Xlinker", own_file("compat")});
     if (has(Vendor::kHost))
       add_to_link(Vendor::kHost, "--sysroot=" + installed_.conda_sysroot.string());
   }
@@ -122,7 +124,8 @@ class Translator {
     add({compiler_.is_flang() ? "-Wl,--embed-bitcode" : "-fopenmp-target-jit"});
     for (const Device& device : request_.devices) {
       leave_out_math(device.vendor);
-      add_to_link(device.vendor, own_file("clang-22/" + triple_of(device.vendor) + "/for_simulator.o"));
+      add_to_link(device.vendor,
+                  own_file("clang-22/" + triple_of(device.vendor) + "/for_simulator.o"));
     }
     if (!has(Vendor::kNvidia)) return;
     // Without CUDA, the compiler would assume a version of PTX that is too old for the processor.
@@ -158,7 +161,8 @@ Path if_present(const Path& path) { return is_present(path) ? path : Path(); }
 
 }  // namespace
 
-Installation find_installation(const Path& prefix, const Compiler& compiler, const Request& request) {
+Installation find_installation(const Path& prefix, const Compiler& compiler,
+                               const Request& request) {
   Path cuda = request.value_of("--cuda-path=").value_or(variable("CUDA_HOME"));
   if (cuda.empty()) cuda = "/usr/local/cuda";
   const std::string machine = split(triple_of(Vendor::kHost), "-")[0];
@@ -174,7 +178,8 @@ Installation find_installation(const Path& prefix, const Compiler& compiler, con
   };
 }
 
-Options options_for(const Request& request, const Compiler& compiler, const Installation& installed) {
+Options options_for(const Request& request, const Compiler& compiler,
+                    const Installation& installed) {
   return Translator(request, compiler, installed).translate();
 }
 
@@ -183,7 +188,8 @@ Words command_for(const Compiler& compiler, const Options& options) {
   Words command{compiler.path, std::string("--driver-mode=") + compiler.language.driver_mode,
                 "--config", options.config};
   if (!options.own.empty()) {
-    command.emplace_back(compiler.is_flang() ? "-Qunused-arguments" : "--start-no-unused-arguments");
+    command.emplace_back(compiler.is_flang() ? "-Qunused-arguments"
+                                             : "--start-no-unused-arguments");
     append(command, options.own);
     if (!compiler.is_flang()) command.emplace_back("--end-no-unused-arguments");
   }

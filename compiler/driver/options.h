@@ -16,7 +16,8 @@ struct Installation {
 };
 
 /// Looks for what `request` and `compiler` would use on this machine.
-Installation find_installation(const Path& prefix, const Compiler& compiler, const Request& request);
+Installation find_installation(const Path& prefix, const Compiler& compiler,
+                               const Request& request);
 
 struct Options {
   Path config;
@@ -29,7 +30,8 @@ struct Options {
 };
 
 /// It refuses devices that the compiler cannot build for, or not together.
-Options options_for(const Request& request, const Compiler& compiler, const Installation& installed);
+Options options_for(const Request& request, const Compiler& compiler,
+                    const Installation& installed);
 
 /// The whole command that runs the compiler.
 Words command_for(const Compiler& compiler, const Options& options);

@@ -6,19 +6,30 @@ namespace gantry::driver {
 namespace {
 
 /// The options of Clang and Flang whose value is the next word.
-constexpr std::string_view kTakeValue = "-o -x -I -J -L -l -D -U -B -T -e -u -z -MF -MJ -MQ -MT -include -include-pch -imacros -idirafter -iquote -isysroot -isystem -mllvm -mmlir -module-dir -fintrinsic-modules-path -rpath -target --param --sysroot --serialize-diagnostics -Xassembler -Xclang -Xflang -Xlinker -Xpreprocessor -Xarch_* -Xcuda-* -Xoffload-* -Xopenmp-target* --config --offload-arch";
+constexpr std::string_view kTakeValue =
+    "-o -x -I -J -L -l -D -U -B -T -e -u -z -MF -MJ -MQ -MT -include -include-pch -imacros "
+    "-idirafter -iquote -isysroot -isystem -mllvm -mmlir -module-dir -fintrinsic-modules-path "
+    "-rpath -target --param --sysroot --serialize-diagnostics -Xassembler -Xclang -Xflang -Xlinker "
+    "-Xpreprocessor -Xarch_* -Xcuda-* -Xoffload-* -Xopenmp-target* --config --offload-arch";
 
 /// How the compilers of NVIDIA, Intel, IBM and Cray are asked for OpenMP, and how they and GCC are
 /// told about a GPU. These matter only when the devices are replaced.
 constexpr std::string_view kForeignOpenMp = "-mp -mp=* -fiopenmp -qopenmp -qsmp=omp -homp";
-constexpr std::string_view kForeignGpu = "-gpu=* -Minfo* -target=gpu -foffload=* -foffload-options=* -qnextgen -qoffload -qtgtarch=*";
+constexpr std::string_view kForeignGpu =
+    "-gpu=* -Minfo* -target=gpu -foffload=* -foffload-options=* -qnextgen -qoffload -qtgtarch=*";
 
 /// The options that concern one vendor's real GPUs only, or those of both.
-constexpr std::string_view kForNvidia = "--cuda-* --no-cuda-* -Xcuda-* --ptxas-path=* -Xarch_nvptx* -Xarch_sm_* -Xoffload-linker-nvptx* --libomptarget-nvptx-bc-path=*";
-constexpr std::string_view kForAmd = "--rocm-* -Xarch_amdgcn* -Xarch_gfx* -Xoffload-linker-amdgcn* -mcode-object-version=* -mwavefrontsize64 -mcumode -munsafe-fp-atomics";
+constexpr std::string_view kForNvidia =
+    "--cuda-* --no-cuda-* -Xcuda-* --ptxas-path=* -Xarch_nvptx* -Xarch_sm_* "
+    "-Xoffload-linker-nvptx* --libomptarget-nvptx-bc-path=*";
+constexpr std::string_view kForAmd =
+    "--rocm-* -Xarch_amdgcn* -Xarch_gfx* -Xoffload-linker-amdgcn* -mcode-object-version=* "
+    "-mwavefrontsize64 -mcumode -munsafe-fp-atomics";
 constexpr std::string_view kForGpus = "-foffload-lto* -fopenmp-target-jit -Xopenmp-target*";
 
-constexpr std::string_view kNameDevices = "--offload-arch --offload-arch=* --cuda-gpu-arch=* --no-offload-arch=* -fopenmp-targets=* --offload-targets=*";
+constexpr std::string_view kNameDevices =
+    "--offload-arch --offload-arch=* --cuda-gpu-arch=* --no-offload-arch=* -fopenmp-targets=* "
+    "--offload-targets=*";
 
 /// The value of `--option=value` or of `--option value`.
 std::string value_in(const Argument& argument) {
@@ -78,7 +89,8 @@ class DeviceReader {
   /// Returns whether the argument is used up.
   bool take(Argument& argument) {
     const std::string& option = argument[0];
-    if (option.starts_with("-Xopenmp-target") && argument.size() > 1) return take_forwarded(argument);
+    if (option.starts_with("-Xopenmp-target") && argument.size() > 1)
+      return take_forwarded(argument);
     if (option == "--no-offload-arch=all") {
       request_.devices.clear();
     } else if (option.starts_with("--no-offload-arch=")) {
@@ -160,8 +172,7 @@ bool Request::precompiles_header() const {
 }
 
 bool Request::links() const {
-  return !has("-c -S -E -M -MM -r -fsyntax-only --precompile") &&
-         !precompiles_header();
+  return !has("-c -S -E -M -MM -r -fsyntax-only --precompile") && !precompiles_header();
 }
 
 Request parse_request(const Words& words, std::string_view replacement) {
@@ -186,7 +197,8 @@ Request parse_request(const Words& words, std::string_view replacement) {
     return word.ends_with(".cu") || word.ends_with(".hip") ||
            matches(word, "-xcuda -xhip --hip-link");
   };
-  if (!request.uses_openmp && std::ranges::any_of(request.arguments, is_cuda_or_hip)) return request;
+  if (!request.uses_openmp && std::ranges::any_of(request.arguments, is_cuda_or_hip))
+    return request;
 
   if (replacement.empty())
     DeviceReader(request).read();

@@ -48,7 +48,8 @@ Path parent_program() {
 
 std::optional<std::string> output_of(const Words& command) {
   base::Finished finished = base::run_program(command, {});
-  if (finished.start_error != 0 || finished.signal != 0 || finished.status != 0) return std::nullopt;
+  if (finished.start_error != 0 || finished.signal != 0 || finished.status != 0)
+    return std::nullopt;
   return std::move(finished.output);
 }
 

@@ -17,6 +17,7 @@
 
 #include "compiler/jit/targets.h"
 #include "compiler/jit/toolchain.h"
+#include "compiler/passes/stack_needs.h"
 
 namespace gantry::jit {
 namespace {
@@ -142,6 +143,7 @@ std::string finish(Module& image, const Machine& machine, const std::string& gpu
   // The image is optimised already, so only new code is worth the time.
   machine.run(image, has_grown ? "default<O2>" : "globaldce");
   require_definitions(image, provided);
+  if (image.getTargetTriple().isNVPTX()) passes::state_stack_needs(image);
   return machine.emit(image, output);
 }
 

@@ -5,7 +5,8 @@
 
 namespace gantry::repairs {
 
-/// When a repair runs. Host code passes through the first three as well, so a repair checks what it has.
+/// When a repair runs. Host code passes through the first three as well, so a repair checks what it
+/// has.
 enum class Stage {
   kStartOfCompilation,  ///< On each file's IR as the front end wrote it, also at -O0.
   kBeforeOpenMPOpt,     ///< Before each run of OpenMP's optimiser on a module; never at -O0.

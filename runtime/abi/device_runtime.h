@@ -53,6 +53,10 @@ inline constexpr const char* kStateName = "__gantry_device";
 /// A variable that only images which print have.
 inline constexpr const char* kPrintsName = "__gantry_prints";
 
+/// An image with a kernel whose stack has no bound has a variable whose name starts so, and ends
+/// with the bytes that the deepest chain of known frames takes.
+inline constexpr const char* kStackPrefix = "__gantry_stack_";
+
 /// Why a kernel is about to trap.
 struct Fault {
   uint32_t is_written;

@@ -90,6 +90,11 @@ class Device {
   /// Whether kernels can use any host address.
   virtual bool reaches_host_memory() = 0;
 
+  /// Kernels are about to be given host addresses: any at all, or those of one range. A real device
+  /// that reaches the host's memory needs no telling, but the simulator refuses them otherwise.
+  virtual void share_host_memory() {}
+  virtual void share_host_range(uintptr_t /*address*/, size_t /*bytes*/) {}
+
   /// Whether its memory is the host's, as an APU's is, so that mapping had better copy nothing.
   virtual bool prefers_zero_copy() { return false; }
 
@@ -101,8 +106,8 @@ class Device {
   virtual void free(DeviceAddress address, MemoryKind kind) = 0;
 
   /// Pins host memory that the program has allocated, so that copies need no staging and kernels
-  /// may use it. The range is whole pages, and overlaps none that is still registered.
-  /// `on_device` is where kernels find it, which need not be the host's address.
+  /// may use it. It holds for every device of the backend. The range is whole pages, and overlaps
+  /// none that is still registered. Kernels find it at `on_device`, which may be another address.
   virtual base::Status register_host_memory(uintptr_t address, size_t /*bytes*/,
                                             DeviceAddress& on_device) {
     on_device = address;

@@ -53,6 +53,9 @@ struct DeviceVariable {
 };
 
 /// The value of every variable, or its default.
+/// Where mapping copies nothing, though the program does not require unified shared memory.
+enum class ZeroCopy : uint8_t { kOnApus, kNowhere, kWhereverPossible };
+
 struct Settings {
   /// Initial values, except for default_allocator: see memory::initial_default_allocator().
   Icvs icvs;
@@ -78,6 +81,7 @@ struct Settings {
   std::vector<DeviceRequest> devices = {{"cuda", -1}, {"hsa", -1}, {"cpu", 4}};
   bool devices_are_set = false;
   std::vector<DeviceRequest> served_devices;  ///< GANTRY_MPI_DEVICES; empty if unset.
+  ZeroCopy zero_copy = ZeroCopy::kOnApus;
   size_t gpu_heap_size = size_t{128} << 20;
   size_t gpu_stack_size = 0;    ///< For each thread; 0 for the backend's default.
   std::string cache_directory;  ///< Empty if unset.

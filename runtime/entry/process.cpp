@@ -17,8 +17,11 @@
 #include "base/sanitizer.h"
 #include "base/slab.h"
 #include "entry/hosted_kernel.h"
-#include "entry/log.h"
+#include "events/log.h"
+#include "events/nvtx.h"
+#include "memory/block.h"
 #include "offload/devices.h"
+#include "offload/pinned_memory.h"
 #include "ompt/tool.h"
 #include "team/current.h"
 #include "team/league.h"
@@ -83,11 +86,13 @@ void after_fork(bool in_child) {
       [] { base::fail("out of memory: the host cannot hold the runtime's own tables"); });
   if (base::sanitizer::watches_memory()) base::slab::bypass();
   team::start_tools = [] {
-    start_log();
+    events::start_log();
+    events::start_nvtx();
     ompt::start_tool();
     // The newest handler runs first. Running work needs the locks that a tool's own handler takes.
     pthread_atfork(pause_devices, nullptr, nullptr);
   };
+  memory::pinning = {.add = offload::pinned_memory::add, .remove = offload::pinned_memory::remove};
   offload::add_backend("cpu", cpu_backend);
   offload::add_backend("cuda", cuda_backend);
   offload::add_backend("hsa", hsa_backend);

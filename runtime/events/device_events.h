@@ -1,6 +1,7 @@
 // What the runtime tells a tool, and the log, about devices.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -28,6 +29,8 @@ struct Target {
   Caller caller;
   TaskRecord* encountering = nullptr;
   TaskRecord* target_task = nullptr;  ///< Null if the construct runs in the encountering task.
+
+  uint64_t nvtx_range = 0;
 
   // The tool's.
   uint64_t id = 0;
@@ -128,12 +131,13 @@ class DeviceListener {
 };
 
 namespace detail {
-inline constinit std::array<DeviceListener*, 2> device_listeners{};
+inline constinit std::array<DeviceListener*, 4> device_listeners{};
 }
 
-/// There is room for a tool and the log. As with `listener`, it comes before any event.
+/// There is room for a tool, the log, NVTX and the checker. As with `listener`, it comes before any
+/// event.
 inline void add_device_listener(DeviceListener& added) {
-  detail::device_listeners.at(detail::device_listeners[0] == nullptr ? 0 : 1) = &added;
+  *std::ranges::find(detail::device_listeners, nullptr) = &added;
 }
 
 [[gnu::always_inline]] inline bool are_devices_heard() {

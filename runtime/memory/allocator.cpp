@@ -61,12 +61,17 @@ constinit Allocator large_capacity =
     predefined(MemoryKind::kLargeCapacity, TraitValue::kDefaultMemoryFallback);
 constinit Allocator pinned = {
     .space = {}, .traits = {.pinned = true}, .fallback = TraitValue::kNullFallback, .pools = {}};
+constinit Allocator managed = {.space = {.is_for_kernels = true},
+                               .traits = {},
+                               .fallback = TraitValue::kNullFallback,
+                               .pools = {}};
 
 Allocator& find_allocator(uintptr_t handle) {
   if (base::is_address_handle(handle)) return *reinterpret_cast<Allocator*>(handle);
   if (handle == base::kHighBandwidthAllocator) return high_bandwidth;
   if (handle == base::kLargeCapacityAllocator) return large_capacity;
   if (handle == base::kGnuPinnedAllocator) return pinned;
+  if (handle == base::kGnuManagedAllocator || base::is_llvm_target_handle(handle)) return managed;
   if (base::is_predefined_allocator(handle)) return ordinary;
   base::fail("%zu is not an allocator; use a predefined one or the result of omp_init_allocator",
              handle);

@@ -62,7 +62,8 @@ std::byte* map_pages(size_t size, size_t alignment) {
 }
 
 /// The block shares no page with another, since locks and NUMA policies apply to whole pages.
-Header* from_pages(Request request, const Nodes* nodes, const base::AllocatorTraits& traits) {
+Header* from_pages(Request request, const Nodes* nodes, const base::AllocatorTraits& traits,
+                   bool is_for_kernels) {
   const size_t size = round_up(request.size, page_size());
   std::byte* data = map_pages(size, std::max(request.alignment, page_size()));
   if (data == nullptr) return nullptr;
@@ -71,11 +72,12 @@ Header* from_pages(Request request, const Nodes* nodes, const base::AllocatorTra
     const Pages pages = {.size = size, .page_size = page_size(), .cpu = sched_getcpu()};
     for (const Part& part : plan_partition(traits, *nodes, pages)) place_part(data, part);
   }
-  if (traits.pinned && mlock(data, size) != 0) {
-    discard_block(*header);
-    return nullptr;
-  }
-  return header;
+  if (!traits.pinned && !is_for_kernels) return header;
+  header->source = Source::kPinnedPages;
+  // A driver's pinning does not count against the limit on locked memory.
+  if (pinning.add(data, size) || !traits.pinned || mlock(data, size) == 0) return header;
+  discard_block(*header);
+  return nullptr;
 }
 
 /// The nodes to place a block on; null if wherever the system puts it is right.
@@ -90,15 +92,17 @@ const Nodes* nodes_to_use(const Space& space, const base::AllocatorTraits& trait
 Header* obtain_block(Request request, const Space& space, const base::AllocatorTraits& traits) {
   if (request.size >= kTooLarge || request.alignment >= kTooLarge) return nullptr;
   const Nodes* nodes = nodes_to_use(space, traits);
-  if (nodes != nullptr || traits.pinned || request.alignment > kLargestHeapAlignment) {
-    return from_pages(request, nodes, traits);
+  if (nodes != nullptr || traits.pinned || space.is_for_kernels ||
+      request.alignment > kLargestHeapAlignment) {
+    return from_pages(request, nodes, traits, space.is_for_kernels);
   }
   return from_heap(request);
 }
 
 Header& header_of(void* data) {
   Header& header = static_cast<Header*>(data)[-1];
-  if (header.source != Source::kHeap && header.source != Source::kPages) {
+  if (header.source != Source::kHeap && header.source != Source::kPages &&
+      header.source != Source::kPinnedPages) {
     base::fail(
         "cannot free or reallocate %p: it did not come from an OpenMP allocator such as "
         "omp_alloc, or it has been freed already",
@@ -109,7 +113,8 @@ Header& header_of(void* data) {
 
 void discard_block(Header& header) {
   std::byte* start = static_cast<std::byte*>(header.data()) - header.offset;
-  if (header.source == Source::kPages) {
+  if (header.source == Source::kPinnedPages) pinning.remove(header.data());
+  if (header.source != Source::kHeap) {
     munmap(start, header.offset + round_up(header.size, page_size()));
     return;
   }

@@ -13,7 +13,12 @@ namespace gantry::memory {
 class Pool;
 
 /// Where a block came from. The values are unlikely ones, so that a stray pointer is noticed.
-enum class Source : uint32_t { kFreed = 0, kHeap = 0x6A3B17C5, kPages = 0x6A3B17D9 };
+enum class Source : uint32_t {
+  kFreed = 0,
+  kHeap = 0x6A3B17C5,
+  kPages = 0x6A3B17D9,
+  kPinnedPages = 0x6A3B17E3
+};
 
 /// Lies just before the bytes that the program sees.
 struct Header {
@@ -27,6 +32,13 @@ struct Header {
   void* data() { return this + 1; }
 };
 static_assert(sizeof(Header) % alignof(std::max_align_t) == 0);
+
+/// How pinned blocks become known to GPUs' drivers. `add` returns whether one holds the pages now.
+struct Pinning {
+  bool (*add)(const void* begin, size_t bytes) = [](const void*, size_t) { return false; };
+  void (*remove)(const void* begin) = [](const void*) {};
+};
+inline constinit Pinning pinning;
 
 /// A block in `space`, pinned and partitioned as `traits` ask, with no allocator or pool recorded.
 /// Null if the system refuses. Costs one malloc unless it needs pages of its own.

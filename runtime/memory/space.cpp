@@ -73,7 +73,9 @@ std::optional<Space> find_space(uintptr_t handle) {
   if (base::is_address_handle(handle)) return *reinterpret_cast<const Space*>(handle);
   const std::optional<Predefined> predefined = find_predefined(handle);
   if (!predefined) return std::nullopt;
-  return Space{.kind = predefined->kind};
+  return Space{
+      .kind = predefined->kind,
+      .is_for_kernels = base::is_llvm_target_handle(handle) || handle == base::kGnuManagedSpace};
 }
 
 uintptr_t shared_space(uintptr_t handle, bool for_devices) {

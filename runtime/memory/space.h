@@ -19,6 +19,7 @@ using Nodes = std::vector<const base::MemoryNode*>;
 struct Space {
   MemoryKind kind = MemoryKind::kOrdinary;
   bool is_for_devices = false;    ///< A "target memory space", whose default fallback is null_fb.
+  bool is_for_kernels = false;    ///< Kernels use its memory where it is, with no mapping.
   const Nodes* subset = nullptr;  ///< If not null, the space has only these nodes.
 
   bool operator==(const Space&) const = default;

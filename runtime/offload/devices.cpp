@@ -13,6 +13,7 @@
 #include "base/settings.h"
 #include "offload/image_choice.h"
 #include "offload/messages.h"
+#include "offload/pinned_memory.h"
 #include "offload/program.h"
 #include "task/head_start.h"
 
@@ -267,6 +268,7 @@ void pause_for_fork() {
 
 // In the order in which they nest elsewhere.
 void lock_for_fork() {
+  pinned_memory::lock().lock();
   lock.lock();
   registry::lock().lock();
   for_each_open_device([](Device& device) {
@@ -289,6 +291,7 @@ void resume_after_fork(bool in_child) {
   });
   registry::lock().unlock();
   lock.unlock();
+  pinned_memory::lock().unlock();
 }
 
 }  // namespace gantry::offload

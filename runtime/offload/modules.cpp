@@ -7,7 +7,9 @@
 #include "backends/batch.h"
 #include "backends/checker.h"
 #include "base/diagnostics.h"
+#include "base/settings.h"
 #include "offload/activity.h"
+#include "offload/pinned_memory.h"
 
 namespace gantry::offload {
 namespace {
@@ -40,6 +42,13 @@ bool is_indirect(Kind kind) {
   return kind == Kind::kIndirectFunction || kind == Kind::kVirtualTable;
 }
 
+bool should_share_host_memory(backend::Device& device) {
+  const base::ZeroCopy setting = base::settings().zero_copy;
+  return device.reaches_host_memory() &&
+         (registry::requires_shared_memory() || setting == base::ZeroCopy::kWhereverPossible ||
+          (setting == base::ZeroCopy::kOnApus && device.prefers_zero_copy()));
+}
+
 /// A function counts as one byte, so that pointers to it are translated like any.
 size_t bytes_of(const abi::Symbol& symbol) {
   return symbol.kind == Kind::kIndirectFunction ? 1 : symbol.size;
@@ -52,7 +61,8 @@ void Modules::load_new_programs_slowly(int device_count) {
       loading_ended_, [&] { return !is_loading_.exchange(true); },
       base::now() + kPatienceWithLoader);
   const uint64_t generation = registry::generation();
-  data_.shares_host_memory = registry::requires_shared_memory() && device_.reaches_host_memory();
+  data_.shares_host_memory = should_share_host_memory(device_);
+  if (data_.shares_host_memory) device_.share_host_memory();
   for (const std::shared_ptr<Program>& program : registry::programs()) {
     if (has(*program)) continue;
     const base::LibraryPin pin(program->object);
@@ -62,6 +72,7 @@ void Modules::load_new_programs_slowly(int device_count) {
     const Installed installed = install(loaded);
     if (events::are_devices_heard() && installed.id != 0) report_load(*program, installed);
   }
+  pinned_memory::register_with(*owner_.backend, device_);
   loaded_generation_ = generation;
   is_loading_ = false;
   loading_ended_.ring();

@@ -22,7 +22,7 @@ struct DataEnvironment {
   MappingTable table;
   MemoryPool pool;
 
-  /// Under `requires unified_shared_memory`, only `close` items get a copy.
+  /// Under `requires unified_shared_memory` or with zero-copy, only `close` items get a copy.
   std::atomic<bool> shares_host_memory = false;
 };
 

@@ -15,7 +15,8 @@ constexpr uint64_t kLargestShare = 1024;
 // A small recursive frame may be this many times larger on the host, with checks and no optimiser.
 constexpr size_t kFrameGrowth = 8;
 
-/// A kernel without a dynamic stack never uses more than its known frames, so the rule suits it too.
+/// A kernel without a dynamic stack never uses more than its known frames, so the rule suits it
+/// too.
 uint32_t gpu_stack_bytes(const Launch& launch) {
   const Vendor vendor = launch.image->vendor;
   const auto rule = vendor == Vendor::kAmd ? gpu::amd_stack_bytes : gpu::nvidia_stack_bytes;

@@ -30,8 +30,8 @@ class Grid {
 
   uint32_t host_threads() const { return host_threads_; }
 
-  /// The stack that a thread's frames get here, where they are larger than on a GPU. It does not depend
-  /// on the kernel, so that stacks last from launch to launch.
+  /// The stack that a thread's frames get here, where they are larger than on a GPU. It does not
+  /// depend on the kernel, so that stacks last from launch to launch.
   size_t host_stack_bytes() const;
 
   /// How many teams one host thread may have under way.

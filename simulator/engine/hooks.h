@@ -55,7 +55,7 @@ struct TeamRegisters {
 
 struct ThreadRegisters {
   std::array<uint32_t, 3> thread;
-  uint32_t row_start;  ///< The number in its team of the thread that has this y and z, and x = 0.
+  uint32_t row_start;   ///< The number in its team of the thread that has this y and z, and x = 0.
   uint64_t stack_used;  ///< By its frames on a real GPU. Only kernels that could overflow count.
   /// The end of the thread's path: words that say which calls and loop iterations it is in. Of two
   /// lanes, the one whose path sorts first is behind.

@@ -1,8 +1,8 @@
 // The engine that executes simulated kernels: lib/gantry/libgantry-sim.so.
 //
 // To run a kernel, load the engine, then load a shared object that `gantry-jit sim` made, look up
-// kImageSymbol in it, give the image's pages an owner, and pass one of its kernels to gantry_sim_run.
-// The engine needs nothing from libgantry.so.
+// kImageSymbol in it, give the image's pages an owner, and pass one of its kernels to
+// gantry_sim_run. The engine needs nothing from libgantry.so.
 #pragma once
 
 #include <array>
@@ -153,7 +153,7 @@ struct Launch {
   uint32_t stack_setting = 0;  ///< GANTRY_GPU_STACK_SIZE, or 0. See backends/gpu/stack_size.h.
   Owner device = Owner::kFirstDevice;
   bool uses_host_memory = false;  ///< As under `requires unified_shared_memory`.
-  uint32_t host_threads = 1;  ///< The most that run teams, the caller included.
+  uint32_t host_threads = 1;      ///< The most that run teams, the caller included.
   /// If set, each thread that the engine starts calls it first, to undo what it has inherited.
   void (*prepare_host_thread)() = nullptr;
   /// If set, a barrier for the whole team also waits for threads that have ended, unlike a GPU's.

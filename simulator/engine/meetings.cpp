@@ -177,8 +177,8 @@ bool Team::is_stuck_in_lockstep() const {
   return false;
 }
 
-/// Lets lanes go on that wait to converge with lanes that spin, as NVIDIA's may. Returns whether there
-/// were any.
+/// Lets lanes go on that wait to converge with lanes that spin, as NVIDIA's may. Returns whether
+/// there were any.
 bool Team::split_warps() {
   bool has_split = false;
   for (uint32_t warp = 0; warp < warp_count_; ++warp) {

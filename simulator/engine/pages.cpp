@@ -20,7 +20,7 @@ pages::Leaf& leaf_for(uintptr_t address) {
   pages::Leaf* leaf = slot.load();
   if (leaf != nullptr) return *leaf;
   auto* made = static_cast<pages::Leaf*>(std::calloc(1, sizeof(pages::Leaf)));
-  if (made == nullptr) base::fatal("out of memory for the simulator's table of pages");
+  if (made == nullptr) base::fail("out of memory for the simulator's table of pages");
   if (slot.compare_exchange_strong(leaf, made)) return *made;
   std::free(made);
   return *leaf;

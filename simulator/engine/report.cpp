@@ -100,8 +100,8 @@ std::string list_threads(const Team& team) {
 std::string advice_on_stack(const Team& team) {
   const uint32_t bytes = team.registers().stack_bytes;
   const bool can_grow = bytes < limits_of(team.launch().image->vendor).stack_bytes;
-  return base::format("\n  A thread has %u bytes. Use smaller local arrays or less recursion%s", bytes,
-                      can_grow ? ", or raise GANTRY_GPU_STACK_SIZE" : "");
+  return base::format("\n  A thread has %u bytes. Use smaller local arrays or less recursion%s",
+                      bytes, can_grow ? ", or raise GANTRY_GPU_STACK_SIZE" : "");
 }
 
 std::string advice_for(const Team& team) {
@@ -123,7 +123,8 @@ std::string advice_for(const Team& team) {
              "test the address first";
     case Failure::kDeadlock:
       if (!team.is_stuck_in_lockstep()) return "";
-      return "\n  The lanes of an AMD wave run in lockstep, so one that spins stops the others. Use "
+      return "\n  The lanes of an AMD wave run in lockstep, so one that spins stops the others. "
+             "Use "
              "a critical construct or omp_set_lock";
     default:
       return "";

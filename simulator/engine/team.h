@@ -33,7 +33,7 @@ struct Thread {
   Stack stack;
   const void* frame = nullptr;  ///< Of the hook that it last called.
   Wait wait = Wait::kPoll;
-  bool is_spinning = false;  ///< It has polled in vain since its last warp operation.
+  bool is_spinning = false;      ///< It has polled in vain since its last warp operation.
   const void* polled = nullptr;  ///< The last address.
   /// What it has taken with an atomic update and not given back, or is about to write.
   const void* held = nullptr;
@@ -47,9 +47,9 @@ struct Thread {
 /// Why a team has failed.
 struct Fault {
   Failure failure = Failure::kNone;
-  const char* what = nullptr;  ///< Completes "thread 3 ...".
+  const char* what = nullptr;          ///< Completes "thread 3 ...".
   std::optional<const void*> address;  ///< Follows `what`.
-  const void* instruction = nullptr;  ///< These two come from a signal.
+  const void* instruction = nullptr;   ///< These two come from a signal.
   const void* stack_pointer = nullptr;
   const void* frame = nullptr;
   uint32_t thread = 0;

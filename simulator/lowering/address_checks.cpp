@@ -1,8 +1,8 @@
 // Making a kernel ask the engine before it uses an address that a GPU might refuse.
 //
 // This comes after the host's optimiser, so loops have been vectorised as if there were no checks.
-// Pointers that derive from one base lie in one object. So only the first use of each base is checked,
-// unless the offsets could change its alignment.
+// Pointers that derive from one base lie in one object. So only the first use of each base is
+// checked, unless the offsets could change its alignment.
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -103,8 +103,8 @@ class FunctionGuard {
     const auto* known = dyn_cast<SCEVUnknown>(evolution_.getPointerBase(address));
     Value* base = known != nullptr ? known->getValue() : use.address;
     const bool follows_base =
-        known != nullptr &&
-        evolution_.getMinTrailingZeros(evolution_.removePointerBase(address)) >= Log2(use.alignment);
+        known != nullptr && evolution_.getMinTrailingZeros(evolution_.removePointerBase(address)) >=
+                                Log2(use.alignment);
     if (follows_base && is_plainly_legal(*base, use)) return;
 
     SmallVector<size_t>& earlier = checks_of_base_[base];
@@ -154,7 +154,8 @@ class FunctionGuard {
     Value* condition = check.use.condition;
     if (flag != nullptr) condition = builder.CreateLoad(builder.getInt1Ty(), flag);
     if (condition != nullptr) {
-      MDNode* weights = flag != nullptr ? MDBuilder(builder.getContext()).createUnlikelyBranchWeights() : nullptr;
+      MDNode* weights =
+          flag != nullptr ? MDBuilder(builder.getContext()).createUnlikelyBranchWeights() : nullptr;
       builder.SetInsertPoint(SplitBlockAndInsertIfThen(condition, check.instruction->getIterator(),
                                                        /*Unreachable=*/false, weights));
     }

@@ -12,8 +12,11 @@ using Uses = SmallVector<AddressUse, 2>;
 Uses uses_of_bulk(MemIntrinsic& bulk) {
   const auto* known = dyn_cast<ConstantInt>(bulk.getLength());
   if (known != nullptr && known->isZero()) return {};
-  Value* condition = known != nullptr ? nullptr : IRBuilder<>(&bulk).CreateIsNotNull(bulk.getLength());
-  Uses uses{{.address = bulk.getRawDest(), .alignment = bulk.getDestAlign().valueOrOne(), .condition = condition}};
+  Value* condition =
+      known != nullptr ? nullptr : IRBuilder<>(&bulk).CreateIsNotNull(bulk.getLength());
+  Uses uses{{.address = bulk.getRawDest(),
+             .alignment = bulk.getDestAlign().valueOrOne(),
+             .condition = condition}};
   if (auto* move = dyn_cast<MemTransferInst>(&bulk)) {
     uses.push_back({.address = move->getRawSource(),
                     .alignment = move->getSourceAlign().valueOrOne(),
@@ -22,14 +25,15 @@ Uses uses_of_bulk(MemIntrinsic& bulk) {
   return uses;
 }
 
-/// For the vectoriser's loads and stores under a mask, whose last operands are the address, the mask
-/// and for a load the value of the other lanes.
+/// For the vectoriser's loads and stores under a mask, whose last operands are the address, the
+/// mask and for a load the value of the other lanes.
 Uses uses_of_masked(IntrinsicInst& call, unsigned address_index) {
   IRBuilder<> builder(&call);
   Value* address = call.getArgOperand(address_index);
   Value* mask = call.getArgOperand(address_index + 1);
   const Align alignment = call.getParamAlign(address_index).valueOrOne();
-  auto* data = cast<VectorType>(address_index == 0 ? call.getType() : call.getArgOperand(0)->getType());
+  auto* data =
+      cast<VectorType>(address_index == 0 ? call.getType() : call.getArgOperand(0)->getType());
   const auto* step = dyn_cast<GetElementPtrInst>(address);
   const bool has_one_base = !address->getType()->isVectorTy() ||
                             (step != nullptr && !step->getPointerOperandType()->isVectorTy());
@@ -57,7 +61,8 @@ Uses uses_of_call(CallBase& call) {
                           isNoModRef(call.getMemoryEffects().getModRef(IRMemLocation::Other));
   Uses uses;
   for (const Use& argument : call.args()) {
-    if (call.isByValArgument(argument.getOperandNo()) || (is_library && argument->getType()->isPointerTy()))
+    if (call.isByValArgument(argument.getOperandNo()) ||
+        (is_library && argument->getType()->isPointerTy()))
       uses.push_back({.address = argument});
   }
   return uses;
@@ -69,9 +74,12 @@ Uses address_uses_of(Instruction& instruction) {
   if (Value* address = getLoadStorePointerOperand(&instruction))
     return {{address, getLoadStoreAlignment(&instruction), instruction.isAtomic()}};
   if (auto* update = dyn_cast<AtomicRMWInst>(&instruction))
-    return {{.address = update->getPointerOperand(), .alignment = update->getAlign(), .is_atomic = true}};
+    return {{.address = update->getPointerOperand(),
+             .alignment = update->getAlign(),
+             .is_atomic = true}};
   if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction))
-    return {{.address = swap->getPointerOperand(), .alignment = swap->getAlign(), .is_atomic = true}};
+    return {
+        {.address = swap->getPointerOperand(), .alignment = swap->getAlign(), .is_atomic = true}};
   if (auto* bulk = dyn_cast<MemIntrinsic>(&instruction)) return uses_of_bulk(*bulk);
   if (auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction)) {
     switch (intrinsic->getIntrinsicID()) {

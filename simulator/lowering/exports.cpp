@@ -288,7 +288,9 @@ void export_image(Module& module, ImagePlan& plan) {
   IRBuilder<> builder(module.getContext());
   static_assert(sizeof(sim::Image) == 48 && sizeof(sim::Variable) == 24);
   Constant* image = ConstantStruct::getAnon(
-      {define_table(module, kernels, kKernelList), variables, linkers_symbol(module, "__ehdr_start"), linkers_symbol(module, "_end"), builder.getInt32(kernels.size()),
+      {define_table(module, kernels, kKernelList), variables,
+       linkers_symbol(module, "__ehdr_start"), linkers_symbol(module, "_end"),
+       builder.getInt32(kernels.size()),
        builder.getInt32(variables->getValueType()->getStructNumElements()),
        builder.getInt32(static_cast<uint32_t>(plan.vendor)), builder.getInt32(plan.warp_size)});
   define(module, image, sim::kImageSymbol)->setLinkage(GlobalValue::ExternalLinkage);

@@ -1,5 +1,6 @@
-// AMD's lockstep. Lanes run one after another here, so it takes a meeting wherever a lane could tell
-// that it is ahead of the others: after a loop that polls, and before a write that one may wait for.
+// AMD's lockstep. Lanes run one after another here, so it takes a meeting wherever a lane could
+// tell that it is ahead of the others: after a loop that polls, and before a write that one may
+// wait for.
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
@@ -15,7 +16,8 @@ using namespace llvm;
 /// A compare-and-swap that retries with the value which it has just seen waits for nobody.
 bool is_lock_free_retry(const CallBase& poll, const Loop& loop) {
   const auto* written = dyn_cast<ExtractValueInst>(poll.getArgOperand(2));
-  const auto* swap = written != nullptr ? dyn_cast<AtomicCmpXchgInst>(written->getOperand(0)) : nullptr;
+  const auto* swap =
+      written != nullptr ? dyn_cast<AtomicCmpXchgInst>(written->getOperand(0)) : nullptr;
   const auto* expected = swap != nullptr ? dyn_cast<PHINode>(swap->getCompareOperand()) : nullptr;
   return expected != nullptr && expected->getParent() == loop.getHeader();
 }

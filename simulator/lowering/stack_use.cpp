@@ -34,7 +34,8 @@ void count_in(Function& function, uint64_t frame_bytes) {
   IRBuilder<> entry(&function.front(), function.front().getFirstNonPHIOrDbgOrAlloca());
   entry.SetCurrentDebugLocation({});
   if (DISubprogram* source = function.getSubprogram())
-    entry.SetCurrentDebugLocation(DILocation::get(function.getContext(), source->getLine(), 0, source));
+    entry.SetCurrentDebugLocation(
+        DILocation::get(function.getContext(), source->getLine(), 0, source));
   Value* callers = call_hook(entry, "gantry.stack_used", entry.getInt64Ty(), {});
   Instruction* growth =
       call_hook(entry, "gantry.grow_stack", entry.getVoidTy(), entry.getInt64(frame_bytes));

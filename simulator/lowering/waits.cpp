@@ -124,8 +124,7 @@ MapVector<Function*, SmallVector<CallBase*>> calls_leading_to(ArrayRef<Function*
   const auto add = [&](CallBase& call) { calls[call.getFunction()].push_back(&call); };
   bool has_indirect_calls = false;
   for (size_t i = 0; i < targets.size() + calls.size(); ++i) {
-    Function& callee =
-        *(i < targets.size() ? targets[i] : calls.begin()[i - targets.size()].first);
+    Function& callee = *(i < targets.size() ? targets[i] : calls.begin()[i - targets.size()].first);
     for (const Use& use : callee.uses()) {
       auto* call = dyn_cast<CallBase>(use.getUser());
       if (call != nullptr && call->isCallee(&use)) add(*call);

@@ -84,6 +84,8 @@ inline constexpr unsigned kStreamNonBlocking = 1;
 inline constexpr unsigned kEventDisableTiming = 2;
 inline constexpr unsigned kHostAllocPortable = 1;
 inline constexpr unsigned kHostAllocDeviceMap = 2;
+inline constexpr unsigned kHostRegisterPortable = 1;
+inline constexpr unsigned kHostRegisterDeviceMap = 2;
 inline constexpr unsigned kAttachGlobal = 1;
 
 /// The keys in cuLaunchKernel's list `extra`.
@@ -146,6 +148,9 @@ struct Copy3d {
   X(cuMemHostAlloc, "", void**, size_t, unsigned)                                                  \
   X(cuMemFree, "_v2", api::Address)                                                                \
   X(cuMemFreeHost, "", void*)                                                                      \
+  X(cuMemHostRegister, "_v2", void*, size_t, unsigned)                                             \
+  X(cuMemHostUnregister, "", void*)                                                                \
+  X(cuMemHostGetDevicePointer, "_v2", api::Address*, void*, unsigned)                              \
   X(cuPointerGetAttributes, "", unsigned, api::PointerAttribute*, void**, api::Address)            \
   X(cuMemcpyAsync, "", api::Address, api::Address, size_t, api::Stream)                            \
   X(cuMemcpy3DAsync, "_v2", const api::Copy3d*, api::Stream)                                       \

@@ -10,6 +10,7 @@
 #include "backends/cuda/cubin.h"
 #include "backends/cuda/stream.h"
 #include "backends/gpu/jit.h"
+#include "backends/gpu/stack_size.h"
 #include "base/diagnostics.h"
 #include "base/settings.h"
 
@@ -20,18 +21,10 @@ namespace {
 constexpr int kNvidiaVendorId = 11;
 constexpr int kCudaRuntimeId = 1;
 
-/// Every thread that the GPU can hold gets a stack: 270,000 of them on an H100. So the default for
-/// recursive code is also bounded by a share of the GPU's memory.
-constexpr size_t kRecursiveStackBytes = size_t{16} << 10;
-constexpr size_t kMemoryPerStackByte = 16;
-
 /// Zero if the driver can be left to it.
-size_t stack_bytes_for(const Needs& needs, const Gpu& gpu) {
-  if (base::settings().gpu_stack_size != 0) return base::settings().gpu_stack_size;
-  if (!needs.has_unbounded_stack) return 0;
-  const size_t threads = size_t{gpu.processors} * gpu.threads_per_processor;
-  return needs.largest_frame +
-         std::min(kRecursiveStackBytes, gpu.memory_bytes / kMemoryPerStackByte / threads);
+size_t stack_bytes_for(const Needs& needs) {
+  const size_t setting = base::settings().gpu_stack_size;
+  return needs.has_unbounded_stack ? gpu::nvidia_stack_bytes(needs.known_frames, setting) : setting;
 }
 
 }  // namespace
@@ -97,7 +90,7 @@ base::Status Device::load_native(const void* image, const Needs& needs,
 
 // Other images and CUDA libraries share the limit, so it only ever grows.
 base::Status Device::reserve_stack(const Needs& needs) {
-  const size_t wanted = stack_bytes_for(needs, context_.gpu());
+  const size_t wanted = stack_bytes_for(needs);
   if (wanted == 0) return {};
   const std::scoped_lock guard(setup_lock_);
   size_t present = 0;

@@ -38,6 +38,10 @@ class Device final : public gpu::StreamDevice {
     memory_.free(address, kind);
   }
   std::string why_no_memory() override { return memory_.why_none(); }
+  base::Status pin(uintptr_t address, size_t bytes, backend::DeviceAddress& on_device) override {
+    return memory_.pin(address, bytes, on_device);
+  }
+  void unpin(uintptr_t address) override { memory_.unpin(address); }
   bool is_pinned(uintptr_t address, size_t bytes) override {
     return memory_.is_pinned(address, bytes);
   }

@@ -63,6 +63,20 @@ void Memory::give_back(DeviceAddress block, MemoryKind kind) {
   }
 }
 
+base::Status Memory::pin(uintptr_t address, size_t bytes, DeviceAddress& on_device) {
+  void* host = reinterpret_cast<void*>(address);
+  base::Status status = context_.call(&Driver::cuMemHostRegister, host, bytes,
+                                      api::kHostRegisterPortable | api::kHostRegisterDeviceMap);
+  if (!status.ok()) return status;
+  status = context_.call(&Driver::cuMemHostGetDevicePointer, &on_device, host, 0);
+  if (!status.ok()) unpin(address);
+  return status;
+}
+
+void Memory::unpin(uintptr_t address) {
+  context_.attempt(&Driver::cuMemHostUnregister, reinterpret_cast<void*>(address));
+}
+
 // For memory that it does not know, the driver succeeds and gives no type. Memory that the program
 // has pinned for itself counts too.
 bool Memory::is_pinned(uintptr_t address, size_t bytes) {

@@ -18,6 +18,8 @@ class Memory {
 
   backend::DeviceAddress allocate(size_t bytes, size_t alignment, backend::MemoryKind kind);
   void free(backend::DeviceAddress address, backend::MemoryKind kind);
+  base::Status pin(uintptr_t address, size_t bytes, backend::DeviceAddress& on_device);
+  void unpin(uintptr_t address);
   bool is_pinned(uintptr_t address, size_t bytes);
 
   /// The last refusal, in the driver's words.

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "backends/cuda/call_graph.h"
+#include "abi/device_runtime.h"
 
 namespace gantry::cuda {
 namespace {
@@ -20,6 +20,11 @@ unsigned long priority_of(const std::string& name) {
 }
 
 void note_variable(Needs& needs, std::string_view name) {
+  if (const std::string_view prefix = abi::device::kStackPrefix; name.starts_with(prefix)) {
+    const std::string bytes(name.substr(prefix.size()));
+    needs.has_unbounded_stack = true;
+    needs.known_frames = std::max(needs.known_frames, std::strtoul(bytes.c_str(), nullptr, 10));
+  }
   const bool is_constructor = name.starts_with("__init_array_object_");
   if (!is_constructor && !name.starts_with("__fini_array_object_")) return;
   std::vector<std::string>& table = is_constructor ? needs.constructors : needs.destructors;
@@ -36,7 +41,7 @@ Needs needs_of(const Cubin& cubin) {
     const uint32_t bytes = attribute.word(1);
     if (attribute.key == kStackKey && bytes == kUnknownSize) needs.has_unbounded_stack = true;
     if (attribute.key == kFrameKey && bytes != kUnknownSize) {
-      needs.largest_frame = std::max<size_t>(needs.largest_frame, bytes);
+      needs.known_frames = std::max<size_t>(needs.known_frames, bytes);
     }
   }
   return needs;
@@ -50,7 +55,6 @@ Needs needs_of_ptx(std::string_view ptx) {
     at += kAddressType.size();
     note_variable(needs, ptx.substr(at, ptx.find_first_of(" ;,\n", at) - at));
   }
-  needs.has_unbounded_stack = CallGraph(ptx).has_unbounded_stack();
   return needs;
 }
 

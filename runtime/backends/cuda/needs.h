@@ -18,7 +18,7 @@ struct Needs {
 
   /// Whether the driver may be unable to tell how much stack a kernel takes, as with recursion.
   bool has_unbounded_stack = false;
-  size_t largest_frame = 0;  ///< In bytes, as far as is known.
+  size_t known_frames = 0;  ///< The bytes of its deepest chain of calls, as far as is known.
 };
 
 Needs needs_of(const Cubin& cubin);

@@ -7,8 +7,8 @@
 namespace gantry::gpu {
 
 /// What a kernel that recurses, calls through pointers or uses alloca gets by default, beyond its
-/// deepest chain of known frames. Every thread that the GPU can hold has as much: 270,000 of them on
-/// an H100.
+/// deepest chain of known frames. Every thread that the GPU can hold has as much: 270,000 of them
+/// on an H100.
 inline constexpr size_t kDynamicStackBytes = size_t{16} << 10;
 
 /// `setting` is GANTRY_GPU_STACK_SIZE or 0. NVIDIA's driver takes it as the whole stack.

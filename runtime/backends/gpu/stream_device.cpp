@@ -119,6 +119,16 @@ void StreamDevice::free(backend::DeviceAddress address, backend::MemoryKind kind
   if (may_release()) free_memory(address, kind);
 }
 
+base::Status StreamDevice::register_host_memory(uintptr_t address, size_t bytes,
+                                                backend::DeviceAddress& on_device) {
+  base::Status status = ensure_started();
+  return status.ok() ? pin(address, bytes, on_device) : std::move(status);
+}
+
+void StreamDevice::unregister_host_memory(uintptr_t address, size_t /*bytes*/) {
+  if (may_release()) unpin(address);
+}
+
 backend::Queue& StreamDevice::borrow_queue(backend::QueueMode mode) {
   if (!ensure_started().ok()) [[unlikely]] {
     return refusing_queue_;

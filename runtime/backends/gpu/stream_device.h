@@ -34,6 +34,9 @@ class StreamDevice : public Device {
   base::Status load_code(backend::Image image, std::unique_ptr<Code>& code) final;
   backend::DeviceAddress allocate(size_t bytes, size_t alignment, backend::MemoryKind kind) final;
   void free(backend::DeviceAddress address, backend::MemoryKind kind) final;
+  base::Status register_host_memory(uintptr_t address, size_t bytes,
+                                    backend::DeviceAddress& on_device) final;
+  void unregister_host_memory(uintptr_t address, size_t bytes) final;
   backend::Queue& borrow_queue(backend::QueueMode mode) final;
   void return_queue(backend::Queue& queue) final;
   base::Status find_native_handles(backend::NativeHandles& handles) final;
@@ -56,6 +59,10 @@ class StreamDevice : public Device {
   virtual backend::DeviceAddress allocate_memory(size_t bytes, size_t alignment,
                                                  backend::MemoryKind kind) = 0;
   virtual void free_memory(backend::DeviceAddress address, backend::MemoryKind kind) = 0;
+
+  /// As register_host_memory() and its opposite.
+  virtual base::Status pin(uintptr_t address, size_t bytes, backend::DeviceAddress& on_device) = 0;
+  virtual void unpin(uintptr_t address) = 0;
 
   /// Whether a stream can copy to and from all of this host memory as it is, at this address.
   virtual bool is_pinned(uintptr_t address, size_t bytes) = 0;

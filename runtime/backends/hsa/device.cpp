@@ -100,8 +100,14 @@ void Device::free_memory(backend::DeviceAddress address, backend::MemoryKind /*k
   base::warn("device %d keeps the block at %#lx: %s", number(), address, status.reason());
 }
 
+Status Device::pin(uintptr_t address, size_t bytes, backend::DeviceAddress& on_device) {
+  return lock_pages(address, bytes, on_device);
+}
+
+void Device::unpin(uintptr_t address) { unlock_pages(address); }
+
 bool Device::is_pinned(uintptr_t address, size_t bytes) {
-  return is_mapped_for(gpu_, address, bytes);
+  return is_locked_in_place(address, bytes) || is_mapped_for(gpu_, address, bytes);
 }
 
 Status Device::make_stream(gpu::Stream::Use use, std::unique_ptr<gpu::Stream>& stream) {

@@ -21,6 +21,7 @@ class Device final : public gpu::StreamDevice {
 
   const backend::Identity& identity() override { return identity_; }
   bool reaches_host_memory() override { return gpu_.reaches_host_memory; }
+  bool prefers_zero_copy() override { return gpu_.is_apu; }
   bool reaches(backend::Device& peer) override;
   const gpu::Limits& limits() override { return limits_; }
 
@@ -30,6 +31,8 @@ class Device final : public gpu::StreamDevice {
                                          backend::MemoryKind kind) override;
   void free_memory(backend::DeviceAddress address, backend::MemoryKind kind) override;
   std::string why_no_memory() override;
+  base::Status pin(uintptr_t address, size_t bytes, backend::DeviceAddress& on_device) override;
+  void unpin(uintptr_t address) override;
   bool is_pinned(uintptr_t address, size_t bytes) override;
   base::Status make_stream(gpu::Stream::Use use, std::unique_ptr<gpu::Stream>& stream) override;
   base::Status make_event(gpu::Event::Kind kind, std::unique_ptr<gpu::Event>& event) override;

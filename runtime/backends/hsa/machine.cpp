@@ -108,6 +108,8 @@ class Survey {
     if (gpu.target().xnack != Feature::kOn) return;
     note(rocr.system_get_info(HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT,
                               &gpu.reaches_host_memory));
+    const auto flags = ask_if_known<std::array<uint8_t, 8>>(gpu.agent, kAgentInfoMemoryProperties);
+    gpu.is_apu = flags && (flags->front() & kIsApuFlag) != 0;
   }
 
   void find_limits(Gpu& gpu) {

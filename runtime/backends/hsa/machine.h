@@ -32,6 +32,7 @@ struct Gpu {
   uint32_t most_grid_threads = 0;
   uint32_t most_packets = 0;  ///< In one queue.
   uint64_t ticks_per_second = 0;
+  bool is_apu = false;               ///< It has no memory but the host's.
   bool reaches_host_memory = false;  ///< All of it, by way of page faults.
 
   Pool device_pool;

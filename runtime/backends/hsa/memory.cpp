@@ -2,13 +2,24 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <span>
 #include <vector>
+
+#include "base/lock.h"
 
 namespace gantry::hsa {
 namespace {
 
 using base::Status;
+
+constinit base::Lock locked_ranges_lock;
+
+/// The end of each range that lock_pages() has left in place, by its start.
+std::map<uintptr_t, uintptr_t>& locked_ranges() {
+  [[clang::no_destroy]] static std::map<uintptr_t, uintptr_t> ranges;
+  return ranges;
+}
 
 Status look_up(uintptr_t address, hsa_amd_pointer_info_t& info) {
   info = {.size = sizeof info};
@@ -53,7 +64,8 @@ Status free_block(uintptr_t address) {
   return rocr.amd_memory_pool_free(info.agentBaseAddress);
 }
 
-// Locked memory does not count: HIP locks pageable memory for a moment, whenever it copies that.
+// Memory that others have locked does not count: HIP locks pageable memory for a moment, whenever
+// it copies that.
 bool is_mapped_for(const Gpu& gpu, uintptr_t address, size_t bytes) {
   hsa_amd_pointer_info_t info{.size = sizeof info};
   uint32_t count = 0;
@@ -66,6 +78,29 @@ bool is_mapped_for(const Gpu& gpu, uintptr_t address, size_t bytes) {
   std::free(agents);
   const uintptr_t offset = address - reinterpret_cast<uintptr_t>(info.agentBaseAddress);
   return is_for_gpu && offset < info.sizeInBytes && bytes <= info.sizeInBytes - offset;
+}
+
+Status lock_pages(uintptr_t address, size_t bytes, uintptr_t& on_gpu) {
+  void* for_agents = nullptr;
+  Status status =
+      rocr.amd_memory_lock(reinterpret_cast<void*>(address), bytes, nullptr, 0, &for_agents);
+  on_gpu = reinterpret_cast<uintptr_t>(for_agents);
+  const std::scoped_lock guard(locked_ranges_lock);
+  if (status.ok() && on_gpu == address) locked_ranges()[address] = address + bytes;
+  return status;
+}
+
+void unlock_pages(uintptr_t address) {
+  std::unique_lock guard(locked_ranges_lock);
+  locked_ranges().erase(address);
+  guard.unlock();
+  rocr.amd_memory_unlock.unchecked(reinterpret_cast<void*>(address));
+}
+
+bool is_locked_in_place(uintptr_t address, size_t bytes) {
+  const std::scoped_lock guard(locked_ranges_lock);
+  const auto after = locked_ranges().upper_bound(address);
+  return after != locked_ranges().begin() && address + bytes <= std::prev(after)->second;
 }
 
 Status find_residence(const Machine& machine, uintptr_t address, Residence& residence) {

@@ -4,15 +4,13 @@
 #include <bit>
 #include <cstring>
 
+#include "backends/gpu/stack_size.h"
 #include "base/diagnostics.h"
 
 namespace gantry::hsa {
 namespace {
 
 using base::Status;
-
-/// For a kernel whose stack has no bound. Every resident thread gets as much, so more is costly.
-constexpr size_t kDefaultStackBytes = size_t{16} << 10;
 
 /// The hardware counts the stacks of a wave's threads in 13 bits of KiB.
 constexpr uint64_t kMostStackBytesOfWave = ((1 << 13) - 1) << 10;
@@ -32,8 +30,7 @@ uint16_t dimensions_of(const gpu::Geometry& geometry) {
 /// A kernel with a dynamic stack has its own frame, and the setting is for what it calls.
 uint64_t private_bytes_of(const KernelMetadata& kernel, size_t stack_bytes) {
   if (!kernel.has_dynamic_stack) return kernel.private_bytes;
-  if (stack_bytes == 0) stack_bytes = kDefaultStackBytes;
-  return kernel.private_bytes + std::min<uint64_t>(stack_bytes, UINT32_MAX);
+  return gpu::amd_stack_bytes(kernel.private_bytes, std::min<uint64_t>(stack_bytes, UINT32_MAX));
 }
 
 Status check_geometry(const gpu::Geometry& geometry, const KernelMetadata& kernel, const Gpu& gpu) {

@@ -17,9 +17,11 @@
 namespace gantry::hsa {
 
 // These are newer than the headers that Gantry builds against.
-inline constexpr int kAgentInfoClockRate = 0xA016;   ///< A uint64_t, in Hz.
-inline constexpr int kAgentInfoNearestCpu = 0xA113;  ///< An hsa_agent_t.
-inline constexpr int kHardwareExceptionEvent = 1;    ///< Like a memory fault, it starts with a GPU.
+inline constexpr int kAgentInfoClockRate = 0xA016;         ///< A uint64_t, in Hz.
+inline constexpr int kAgentInfoNearestCpu = 0xA113;        ///< An hsa_agent_t.
+inline constexpr int kAgentInfoMemoryProperties = 0xA114;  ///< 64 flags, in 8 bytes.
+inline constexpr uint8_t kIsApuFlag = 1 << 1;              ///< In the first of those bytes.
+inline constexpr int kHardwareExceptionEvent = 1;  ///< Like a memory fault, it starts with a GPU.
 
 /// Such as "HSA_STATUS_ERROR_OUT_OF_RESOURCES".
 std::string name_of(hsa_status_t code);
@@ -60,6 +62,8 @@ struct Function<Result(Parameters...)> {
   X(amd_memory_pool_allocate)              \
   X(amd_memory_pool_free)                  \
   X(amd_agents_allow_access)               \
+  X(amd_memory_lock)                       \
+  X(amd_memory_unlock)                     \
   X(amd_pointer_info)                      \
   X(amd_memory_async_copy)                 \
   X(amd_memory_async_copy_rect)            \

@@ -1,9 +1,6 @@
 #include "backends/sim/device.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <deque>
 #include <tuple>
 #include <utility>
@@ -13,6 +10,7 @@
 #include "backends/gpu/launcher.h"
 #include "backends/hosted/module.h"
 #include "backends/sim/checker.h"
+#include "backends/sim/engine.h"
 #include "base/diagnostics.h"
 #include "base/settings.h"
 #include "base/topology.h"
@@ -47,14 +45,17 @@ struct Handle {
 
 class Code final : public gpu::Code {
  public:
-  explicit Code(std::unique_ptr<backend::Module> object)
+  Code(std::unique_ptr<backend::Module> object, Owner device)
       : object_(std::move(object)),
         image_(*reinterpret_cast<const Image*>(object_->find_variable(kImageSymbol))),
         checks_(
-            reinterpret_cast<const check::Image*>(object_->find_variable(check::kImageSymbol))) {}
+            reinterpret_cast<const check::Image*>(object_->find_variable(check::kImageSymbol))) {
+    give_pages_to(device);
+  }
 
   // The checker's reports may name an image's code at any later time.
   ~Code() override {
+    give_pages_to(Owner::kHost);
     if (checks_ != nullptr) std::ignore = object_.release();
   }
 
@@ -80,6 +81,10 @@ class Code final : public gpu::Code {
   }
 
  private:
+  void give_pages_to(Owner owner) const {
+    engine().set_owner(image_.begin, image_.end - image_.begin, owner);
+  }
+
   std::unique_ptr<backend::Module> object_;
   const Image& image_;
   const check::Image* checks_;
@@ -96,39 +101,49 @@ Device::Device(backend::HostServices& host, hosted::Runners& runners, int index,
                 .runtime_id = 0,
                 .unique_id = base::format("SIM-%d", index),
                 .description = "a simulated NVIDIA or AMD GPU on the host's processors"},
-      queues_(*this, runners) {}
+      queues_(*this, runners),
+      owner_(owner_for_device(index)) {}
 
 backend::DeviceAddress Device::allocate(size_t bytes, size_t alignment, backend::MemoryKind kind) {
   if (backend::is_checking())
     return DeviceChecker::get().allocate(number(), bytes, alignment, kind);
-  return reinterpret_cast<backend::DeviceAddress>(base::allocate_aligned(bytes, alignment));
+  const Owner owner = kind == backend::MemoryKind::kDevice ? owner_ : Owner::kEveryDevice;
+  return reinterpret_cast<backend::DeviceAddress>(engine().allocate(bytes, alignment, owner));
 }
 
 void Device::free(backend::DeviceAddress address, backend::MemoryKind /*kind*/) {
   if (backend::is_checking()) return DeviceChecker::get().free(address);
-  std::free(reinterpret_cast<void*>(address));
+  engine().free(reinterpret_cast<void*>(address));
 }
 
 const gpu::Limits& Device::limits() {
   return vendor_.load() == Vendor::kAmd ? kAmdLimits : kNvidiaLimits;
 }
 
-base::Status Device::start_engine() {
-  if (engine_.load() != nullptr) return {};
-  void* library = dlopen(gpu::installed_file("libgantry-sim.so").c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) return base::Status::error(dlerror());
-  engine_ = reinterpret_cast<decltype(&gantry_sim_run)>(dlsym(library, "gantry_sim_run"));
+void Device::share_host_range(uintptr_t address, size_t bytes) {
+  engine().set_owner(reinterpret_cast<void*>(address), bytes, Owner::kEveryDevice);
+}
+
+base::Status Device::register_host_memory(uintptr_t address, size_t bytes,
+                                          backend::DeviceAddress& on_device) {
+  share_host_range(address, bytes);
+  if (backend::is_checking()) DeviceChecker::get().note_accessible(address, bytes);
+  on_device = address;
   return {};
+}
+
+void Device::unregister_host_memory(uintptr_t address, size_t bytes) {
+  engine().set_owner(reinterpret_cast<void*>(address), bytes, Owner::kHost);
 }
 
 base::Status Device::load_code(backend::Image image, std::unique_ptr<gpu::Code>& code) {
   std::vector<std::byte> compiled;
   std::unique_ptr<backend::Module> object;
-  base::Status status = start_engine();
-  if (status.ok()) status = gpu::compile(image, backend::is_checking() ? "check" : "sim", compiled);
+  engine();  // The image links with it.
+  base::Status status = gpu::compile(image, backend::is_checking() ? "check" : "sim", compiled);
   if (status.ok()) status = hosted::load_module(compiled, object);
   if (!status.ok()) return status;
-  auto loaded = std::make_unique<Code>(std::move(object));
+  auto loaded = std::make_unique<Code>(std::move(object), owner_);
   if (loaded->checks() != nullptr) DeviceChecker::get().note_image(number(), *loaded->checks());
   vendor_ = loaded->vendor();
   code = std::move(loaded);
@@ -148,14 +163,16 @@ base::Status Device::execute(const backend::Launch& launch) {
       .grid = dispatch.geometry.teams,
       .block = dispatch.geometry.threads,
       .dynamic_shared_bytes = dispatch.dynamic_shared_bytes,
-      .stack_bytes = static_cast<uint32_t>(stack_bytes),
+      .stack_setting = static_cast<uint32_t>(stack_bytes),
+      .device = owner_,
+      .uses_host_memory = uses_host_memory_.load(),
       .host_threads = static_cast<uint32_t>(base::default_thread_count()),
       .prepare_host_thread = use_all_processors,
       // Such a kernel is one region, whose barriers every thread must reach.
       .has_strict_barriers = dispatch.kernel->environment.mode == abi::KernelMode::kSpmd};
   Outcome outcome;
   if (handle.checks == nullptr) {
-    engine_.load()(simulated, outcome);
+    engine().run(simulated, outcome);
   } else {
     DeviceChecker::get().run({.device = number(),
                               .construct = launch.construct,

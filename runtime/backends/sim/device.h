@@ -17,6 +17,11 @@ class Device final : public gpu::Device, hosted::Processor {
 
   const backend::Identity& identity() override { return identity_; }
   bool reaches_host_memory() override { return true; }
+  void share_host_memory() override { uses_host_memory_ = true; }
+  void share_host_range(uintptr_t address, size_t bytes) override;
+  base::Status register_host_memory(uintptr_t address, size_t bytes,
+                                    backend::DeviceAddress& on_device) override;
+  void unregister_host_memory(uintptr_t address, size_t bytes) override;
   backend::DeviceAddress allocate(size_t bytes, size_t alignment,
                                   backend::MemoryKind kind) override;
   void free(backend::DeviceAddress address, backend::MemoryKind kind) override;
@@ -29,11 +34,11 @@ class Device final : public gpu::Device, hosted::Processor {
 
  private:
   base::Status execute(const backend::Launch& launch) override;
-  base::Status start_engine();
 
   backend::Identity identity_;
   hosted::QueuePool queues_;
-  std::atomic<decltype(&gantry_sim_run)> engine_ = nullptr;
+  Owner owner_;
+  std::atomic<bool> uses_host_memory_ = false;
   std::atomic<Vendor> vendor_ = Vendor::kNvidia;  ///< Of the image that was loaded last.
   std::atomic<bool> has_failed_ = false;
 };

@@ -25,6 +25,12 @@ constexpr auto kBooleans = std::to_array<Keyword<bool>>({{"true", true},
                                                          {"no", false},
                                                          {"on", true},
                                                          {"off", false}});
+constexpr auto kZeroCopyChoices =
+    std::to_array<Keyword<ZeroCopy>>({{"auto", ZeroCopy::kOnApus},
+                                      {"true", ZeroCopy::kWhereverPossible},
+                                      {"false", ZeroCopy::kNowhere},
+                                      {"1", ZeroCopy::kWhereverPossible},
+                                      {"0", ZeroCopy::kNowhere}});
 constexpr auto kSwitches = std::to_array<Keyword<bool>>({{"enabled", true}, {"disabled", false}});
 constexpr auto kWaitPolicies = std::to_array<Keyword<WaitPolicy>>(
     {{"active", WaitPolicy::kActive}, {"passive", WaitPolicy::kPassive}});
@@ -280,6 +286,7 @@ constexpr auto kVariables = std::to_array<Variable>({
     size<&Settings::gpu_stack_size, kKibibyte, 512 * kKibibyte>(
         "GANTRY_GPU_STACK_SIZE",
         "a size from 1K to 512K: an integer and B or K, or K if there is no unit"),
+    choice<&Settings::zero_copy, kZeroCopyChoices>("GANTRY_ZERO_COPY", "auto, true or false"),
     text<&Settings::cache_directory>("GANTRY_CACHE_DIR"),
     text<&Settings::profile_file>("LIBOMPTARGET_PROFILE"),
     {"LIBOMPTARGET_INFO", "an integer of 32 bits, such as 48, 0x30 or -1", parse_info,

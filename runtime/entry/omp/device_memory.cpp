@@ -16,6 +16,7 @@
 #include "entry/tgt/call.h"
 #include "offload/activity.h"
 #include "offload/devices.h"
+#include "offload/pinned_memory.h"
 #include "offload/transfers.h"
 #include "team/current.h"
 
@@ -184,12 +185,19 @@ GANTRY_LLVM_MEMORY_KIND(device, MemoryKind::kDevice)
 GANTRY_LLVM_MEMORY_KIND(host, MemoryKind::kHost)
 GANTRY_LLVM_MEMORY_KIND(shared, MemoryKind::kShared)
 
-// Backends stage their copies of pageable memory, so nothing needs to be locked.
-GANTRY_API void* llvm_omp_target_lock_mem(void* host, size_t /*bytes*/, int device) {
-  return GANTRY_ROUTINE.select(device).is_valid ? host : nullptr;
+GANTRY_API void* llvm_omp_target_lock_mem(void* host, size_t bytes, int device) {
+  const Selection selection = GANTRY_ROUTINE.select(device);
+  if (!selection.is_valid || host == nullptr) return nullptr;
+  offload::pinned_memory::add(host, bytes);
+  if (selection.device == nullptr) return host;
+  void* on_device = offload::pinned_memory::address_for(selection.device->family, host, bytes);
+  if (on_device == nullptr) offload::pinned_memory::remove(host);
+  return on_device;
 }
 
-GANTRY_API void llvm_omp_target_unlock_mem(void* /*host*/, int /*device*/) {}
+GANTRY_API void llvm_omp_target_unlock_mem(void* host, int /*device*/) {
+  offload::pinned_memory::remove(host);
+}
 
 GANTRY_API int omp_target_is_present(const void* host, int device) {
   return translate(GANTRY_ROUTINE.select(device), host) != nullptr ? 1 : 0;
@@ -204,6 +212,7 @@ GANTRY_API int omp_target_is_accessible(const void* host, size_t bytes, int devi
   if (!selection.is_valid || host == nullptr) return 0;
   if (selection.device == nullptr) return 1;
   if (!selection.device->hardware.reaches_host_memory()) return 0;
+  selection.device->hardware.share_host_range(address_of(host), bytes);
   if (backend::is_checking()) backend::gantry_checker().note_accessible(address_of(host), bytes);
   return 1;
 }

@@ -82,6 +82,11 @@ class SimulatedProgram final : public Program {
     const base::Status status = hosted::load_module(object, object_);
     if (!status.ok()) reject("the fake cannot load an image's IR: %s", status.reason());
     image_ = reinterpret_cast<const sim::Image*>(object_->find_variable(sim::kImageSymbol));
+    sim::gantry_sim_set_owner(image_->begin, image_->end - image_->begin, sim::Owner::kFirstDevice);
+  }
+
+  ~SimulatedProgram() override {
+    sim::gantry_sim_set_owner(image_->begin, image_->end - image_->begin, sim::Owner::kHost);
   }
 
   std::optional<gpu::Variable> find_variable(const char* name) override {
@@ -92,7 +97,7 @@ class SimulatedProgram final : public Program {
 
   bool has_kernel(const char* name) override { return image_->find_kernel(name) != nullptr; }
 
-  base::Status run(const char* name, const gpu::Geometry& geometry, uint32_t dynamic_shared_bytes,
+  base::Status run(const char* name, const gpu::Geometry& geometry, const Provision& provision,
                    std::span<const uint64_t> arguments) override {
     const sim::Kernel* kernel = image_->find_kernel(name);
     if (kernel == nullptr || kernel->parameter_count != arguments.size()) {
@@ -112,7 +117,9 @@ class SimulatedProgram final : public Program {
                          .arguments = packed,
                          .grid = geometry.teams,
                          .block = geometry.threads,
-                         .dynamic_shared_bytes = std::min(dynamic_shared_bytes, room)},
+                         .dynamic_shared_bytes = std::min(provision.dynamic_shared_bytes, room),
+                         .stack_setting = provision.stack_bytes,
+                         .uses_host_memory = provision.reaches_host_memory},
                         outcome);
     if (outcome.failure == sim::Failure::kNone) return {};
     return base::Status::error(outcome.message.data());
@@ -124,6 +131,11 @@ class SimulatedProgram final : public Program {
 };
 
 }  // namespace
+
+void set_reachable(uintptr_t address, size_t bytes, bool is_reachable) {
+  sim::gantry_sim_set_owner(reinterpret_cast<void*>(address), bytes,
+                            is_reachable ? sim::Owner::kEveryDevice : sim::Owner::kHost);
+}
 
 std::unique_ptr<Program> Program::load(std::span<const std::byte> code, std::string_view target) {
   const Bytes ir = find_ir(code, target);

@@ -18,6 +18,13 @@
 
 namespace gantry::fake {
 
+/// What the driver gives one launch.
+struct Provision {
+  uint32_t dynamic_shared_bytes;
+  uint32_t stack_bytes;  ///< As sim::Launch::stack_setting.
+  bool reaches_host_memory;
+};
+
 /// One instance of an image, with its own variables. Device addresses are host addresses.
 class Program {
  public:
@@ -36,7 +43,10 @@ class Program {
   /// Returns when the kernel has ended, with an error if it trapped. Each argument is one word.
   /// Several threads may run kernels at once.
   virtual base::Status run(const char* kernel, const gpu::Geometry& geometry,
-                           uint32_t dynamic_shared_bytes, std::span<const uint64_t> arguments) = 0;
+                           const Provision& provision, std::span<const uint64_t> arguments) = 0;
 };
+
+/// Says whether kernels may use these pages. They may use no others, unless the GPU reaches all.
+void set_reachable(uintptr_t address, size_t bytes, bool is_reachable);
 
 }  // namespace gantry::fake

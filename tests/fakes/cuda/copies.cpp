@@ -2,7 +2,6 @@
 #include <cstring>
 
 #include "backends/queue.h"
-#include "fakes/cuda/exports.h"
 #include "fakes/cuda/memory.h"
 #include "fakes/cuda/streams.h"
 
@@ -10,13 +9,13 @@ namespace gantry::cuda {
 namespace {
 
 /// The driver would copy pageable memory, but it would stall the caller to do so.
-void check_asynchronous(api::OpaqueContext& context, api::Address address, size_t bytes) {
+void check_asynchronous(CUctx_st& context, CUdeviceptr address, size_t bytes) {
   if (!check_range(context, address, bytes) && !reaches_pageable_memory()) {
-    reject("a stream is given the pageable memory at %#lx", address);
+    reject("a stream is given the pageable memory at %#llx", address);
   }
 }
 
-Result enqueue_copy(api::OpaqueContext& context, api::Stream stream, const backend::Copy& copy) {
+CUresult enqueue_copy(CUctx_st& context, CUstream stream, const backend::Copy& copy) {
   if (copy.bytes == 0 || copy.rows == 0) reject("a copy is empty");
   check_asynchronous(context, copy.source, (copy.rows - 1) * copy.source_pitch + copy.bytes);
   check_asynchronous(context, copy.destination,
@@ -25,53 +24,58 @@ Result enqueue_copy(api::OpaqueContext& context, api::Stream stream, const backe
   return enqueue(context, stream, [copy] { backend::copy_on_host(copy); });
 }
 
-void check_end(const api::Copy3d::End& end, const api::Copy3d& box) {
-  if (end.type != api::MemoryType::kUnified || end.x_bytes != 0 || end.y != 0 || end.z != 0 ||
-      box.depth != 1) {
+void check_rectangle(const CUDA_MEMCPY3D& box) {
+  if (box.srcMemoryType != CU_MEMORYTYPE_UNIFIED || box.dstMemoryType != CU_MEMORYTYPE_UNIFIED ||
+      (box.srcXInBytes | box.srcY | box.srcZ | box.dstXInBytes | box.dstY | box.dstZ) != 0 ||
+      box.Depth != 1) {
     reject("the fake copies only rectangles, by their unified addresses");
   }
-  if (end.level != 0 || end.reserved != nullptr) reject("a copy sets a reserved field");
-  if (end.pitch < box.width_bytes || end.pitch > kMostPitch) reject("a pitch is %zu", end.pitch);
-  if (end.height < box.height) reject("a copy is higher than its memory");
+  if ((box.srcLOD | box.dstLOD) != 0 || box.reserved0 != nullptr || box.reserved1 != nullptr) {
+    reject("a copy sets a reserved field");
+  }
+  for (const size_t pitch : {box.srcPitch, box.dstPitch}) {
+    if (pitch < box.WidthInBytes || pitch > kMostPitch) reject("a pitch is %zu", pitch);
+  }
+  if (std::min(box.srcHeight, box.dstHeight) < box.Height)
+    reject("a copy is higher than its memory");
 }
 
 }  // namespace
 
-Result cuMemcpy(api::Address destination, api::Address source, size_t bytes) {
-  return with_context(__func__, [&](api::OpaqueContext& context) {
+extern "C" CUresult cuMemcpy(CUdeviceptr destination, CUdeviceptr source, size_t bytes) {
+  return with_context(__func__, [&](CUctx_st& context) {
     check_range(context, destination, bytes);
     check_range(context, source, bytes);
     backend::copy_on_host({.destination = destination, .source = source, .bytes = bytes});
-    return Result::kSuccess;
+    return CUDA_SUCCESS;
   });
 }
 
-Result cuMemcpyAsync(api::Address destination, api::Address source, size_t bytes,
-                     api::Stream stream) {
-  return with_context(__func__, [&](api::OpaqueContext& context) {
+extern "C" CUresult cuMemcpyAsync(CUdeviceptr destination, CUdeviceptr source, size_t bytes,
+                                  CUstream stream) {
+  return with_context(__func__, [&](CUctx_st& context) {
     return enqueue_copy(context, stream,
                         {.destination = destination, .source = source, .bytes = bytes});
   });
 }
 
-Result cuMemcpy3DAsync(const api::Copy3d* box, api::Stream stream) {
-  return with_context(__func__, [&](api::OpaqueContext& context) {
-    check_end(box->source, *box);
-    check_end(box->destination, *box);
+extern "C" CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D* box, CUstream stream) {
+  return with_context(__func__, [&](CUctx_st& context) {
+    check_rectangle(*box);
     return enqueue_copy(context, stream,
-                        {.destination = box->destination.address,
-                         .source = box->source.address,
-                         .bytes = box->width_bytes,
-                         .rows = box->height,
-                         .destination_pitch = box->destination.pitch,
-                         .source_pitch = box->source.pitch});
+                        {.destination = box->dstDevice,
+                         .source = box->srcDevice,
+                         .bytes = box->WidthInBytes,
+                         .rows = box->Height,
+                         .destination_pitch = box->dstPitch,
+                         .source_pitch = box->srcPitch});
   });
 }
 
-Result cuMemsetD8Async(api::Address address, unsigned char value, size_t bytes,
-                       api::Stream stream) {
-  return with_context(__func__, [&](api::OpaqueContext& context) {
-    if (!check_range(context, address, bytes)) reject("%#lx is not the GPU's to fill", address);
+extern "C" CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t bytes,
+                                    CUstream stream) {
+  return with_context(__func__, [&](CUctx_st& context) {
+    if (!check_range(context, address, bytes)) reject("%#llx is not the GPU's to fill", address);
     return enqueue(context, stream,
                    [=] { std::memset(reinterpret_cast<void*>(address), value, bytes); });
   });

@@ -3,7 +3,6 @@
 #include <cstdio>
 #include <utility>
 
-#include "fakes/cuda/exports.h"
 #include "fakes/cuda/world.h"
 
 namespace gantry::cuda {
@@ -11,106 +10,107 @@ namespace {
 
 constexpr size_t kMostStackBytes = size_t{512} << 10;
 
-api::OpaqueContext& gpu_at(api::Device device) {
+CUctx_st& gpu_at(CUdevice device) {
   if (static_cast<size_t>(device) >= visible_gpus().size()) reject("%d is no device", device);
   return *visible_gpus()[device];
 }
 
-void check_retained(api::Context context) {
+void check_retained(CUcontext context) {
   const std::scoped_lock guard(world_lock());
   if (std::ranges::count(visible_gpus(), context) == 0 || !context->is_retained) {
     reject("%p is no context", static_cast<void*>(context));
   }
 }
 
-bool are_peers(const api::OpaqueContext& one, const api::OpaqueContext& other) {
+bool are_peers(const CUctx_st& one, const CUctx_st& other) {
   return &one != &other && one.architecture / 10 == other.architecture / 10 &&
          fake::number_from_environment("FAKE_CUDA_PEERS", 1) != 0;
 }
 
-int value_of(api::DeviceAttribute attribute, const api::OpaqueContext& gpu) {
-  using enum api::DeviceAttribute;
+int value_of(CUdevice_attribute attribute, const CUctx_st& gpu) {
   switch (attribute) {
-    case kMaxGridDimX:
+    case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X:
       return INT32_MAX;
-    case kMaxSharedMemoryPerBlock:
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK:
       return kUsualSharedBytes;
-    case kWarpSize:
+    case CU_DEVICE_ATTRIBUTE_WARP_SIZE:
       return 32;
-    case kMaxPitch:
+    case CU_DEVICE_ATTRIBUTE_MAX_PITCH:
       return kMostPitch;
-    case kMultiprocessorCount:
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
       return kProcessors;
-    case kMaxThreadsPerMultiprocessor:
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR:
       return kThreadsPerProcessor;
-    case kComputeCapabilityMajor:
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
       return gpu.architecture / 10;
-    case kComputeCapabilityMinor:
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
       return gpu.architecture % 10;
-    case kPageableMemoryAccess:
+    case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS:
       return reaches_pageable_memory() ? 1 : 0;
-    case kMaxSharedMemoryPerBlockOptin:
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
       return kMostSharedBytes;
+    default:
+      reject("the fake does not tell a device's attribute %u", static_cast<unsigned>(attribute));
   }
-  reject("%u is no attribute of a device", static_cast<unsigned>(attribute));
 }
 
 template <class Value>
-Result answer(Value* place, std::type_identity_t<Value> value) {
+CUresult answer(Value* place, std::type_identity_t<Value> value) {
   *place = value;
-  return Result::kSuccess;
+  return CUDA_SUCCESS;
 }
 
 }  // namespace
 
-Result cuDriverGetVersion(int* version) {
+extern "C" CUresult cuDriverGetVersion(int* version) {
   return without_driver(__func__, [&] { return answer(version, driver_version()); });
 }
 
-Result cuInit(unsigned flags) {
+extern "C" CUresult cuInit(unsigned flags) {
   if (flags != 0) reject("cuInit takes no flags");
   return without_driver(__func__, [] { return initialise(); });
 }
 
-Result cuDeviceGetCount(int* count) {
+extern "C" CUresult cuDeviceGetCount(int* count) {
   return with_driver(__func__, [&] { return answer(count, visible_gpus().size()); });
 }
 
-Result cuDeviceGet(api::Device* device, int ordinal) {
+extern "C" CUresult cuDeviceGet(CUdevice* device, int ordinal) {
   return with_driver(__func__, [&] {
     gpu_at(ordinal);
     return answer(device, ordinal);
   });
 }
 
-Result cuDeviceGetName(char* name, int bytes, api::Device device) {
+extern "C" CUresult cuDeviceGetName(char* name, int bytes, CUdevice device) {
   return with_driver(__func__, [&] {
     std::snprintf(name, bytes, "Fake GPU %d", gpu_at(device).architecture);
-    return Result::kSuccess;
+    return CUDA_SUCCESS;
   });
 }
 
-Result cuDeviceGetUuid(api::Uuid* uuid, api::Device device) {
+extern "C" CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
   return with_driver(__func__, [&] {
-    const auto last = static_cast<uint8_t>(gpu_at(device).serial_number);
-    return answer(uuid, {0xfa, 0xce, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, last});
+    const auto last = static_cast<char>(gpu_at(device).serial_number);
+    return answer(uuid, {'\xfa', '\xce', 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, last});
   });
 }
 
-Result cuDeviceTotalMem(size_t* bytes, api::Device device) {
+extern "C" CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device) {
   return with_driver(__func__, [&] { return answer(bytes, gpu_at(device).memory_bytes); });
 }
 
-Result cuDeviceGetAttribute(int* value, api::DeviceAttribute attribute, api::Device device) {
+extern "C" CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute,
+                                         CUdevice device) {
   return with_driver(__func__, [&] { return answer(value, value_of(attribute, gpu_at(device))); });
 }
 
-Result cuDeviceCanAccessPeer(int* can, api::Device device, api::Device peer) {
+extern "C" CUresult cuDeviceCanAccessPeer(int* can, CUdevice device, CUdevice peer) {
   return with_driver(__func__,
                      [&] { return answer(can, are_peers(gpu_at(device), gpu_at(peer)) ? 1 : 0); });
 }
 
-Result cuDevicePrimaryCtxRetain(api::Context* context, api::Device device) {
+extern "C" CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   return with_driver(__func__, [&] {
     const std::scoped_lock guard(world_lock());
     fake::trace("  of GPU %d", gpu_at(device).serial_number);
@@ -121,59 +121,60 @@ Result cuDevicePrimaryCtxRetain(api::Context* context, api::Device device) {
   });
 }
 
-Result cuCtxPushCurrent(api::Context context) {
+extern "C" CUresult cuCtxPushCurrent(CUcontext context) {
   return with_driver(__func__, [&] {
     check_retained(context);
     context_stack().push_back(context);
-    return Result::kSuccess;
+    return CUDA_SUCCESS;
   });
 }
 
-Result cuCtxPopCurrent(api::Context* context) {
+extern "C" CUresult cuCtxPopCurrent(CUcontext* context) {
   return with_driver(__func__, [&] {
     if (context_stack().empty()) reject("there is no context to pop");
     *context = context_stack().back();
     context_stack().pop_back();
-    return Result::kSuccess;
+    return CUDA_SUCCESS;
   });
 }
 
-Result cuCtxGetCurrent(api::Context* context) {
+extern "C" CUresult cuCtxGetCurrent(CUcontext* context) {
   return with_driver(__func__, [&] {
     return answer(context, context_stack().empty() ? nullptr : context_stack().back());
   });
 }
 
-Result cuCtxGetLimit(size_t* value, api::Limit limit) {
-  return with_context(__func__, [&](api::OpaqueContext& context) {
-    if (limit != api::Limit::kStackSize) reject("only the stack has a limit here");
+extern "C" CUresult cuCtxGetLimit(size_t* value, CUlimit limit) {
+  return with_context(__func__, [&](CUctx_st& context) {
+    if (limit != CU_LIMIT_STACK_SIZE) reject("only the stack has a limit here");
     const std::scoped_lock guard(world_lock());
     return answer(value, context.stack_bytes);
   });
 }
 
 // Every thread that the GPU can hold gets that much of its memory.
-Result cuCtxSetLimit(api::Limit limit, size_t value) {
-  return with_context(__func__, [&](api::OpaqueContext& context) {
-    if (limit != api::Limit::kStackSize) reject("only the stack has a limit here");
-    if (value > kMostStackBytes) return Result::kInvalidValue;
+extern "C" CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
+  return with_context(__func__, [&](CUctx_st& context) {
+    if (limit != CU_LIMIT_STACK_SIZE) reject("only the stack has a limit here");
+    if (value > kMostStackBytes) return CUDA_ERROR_INVALID_VALUE;
     drain(context);
     const std::scoped_lock guard(world_lock());
     if (value * kProcessors * kThreadsPerProcessor > context.memory_bytes - context.used_bytes) {
-      return Result::kOutOfMemory;
+      return CUDA_ERROR_OUT_OF_MEMORY;
     }
     fake::trace("  a stack of %zu bytes", value);
     return answer(&context.stack_bytes, value);
   });
 }
 
-Result cuCtxEnablePeerAccess(api::Context peer, unsigned flags) {
-  return with_context(__func__, [&](api::OpaqueContext& context) {
+extern "C" CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
+  return with_context(__func__, [&](CUctx_st& context) {
     check_retained(peer);
     if (flags != 0) reject("cuCtxEnablePeerAccess takes no flags");
     if (!are_peers(context, *peer)) reject("these GPUs cannot be peers");
     const std::scoped_lock guard(world_lock());
-    return context.peers.insert(peer).second ? Result::kSuccess : Result::kPeerAccessAlreadyEnabled;
+    return context.peers.insert(peer).second ? CUDA_SUCCESS
+                                             : CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
   });
 }
 

@@ -4,7 +4,6 @@
 #include <span>
 #include <vector>
 
-#include "fakes/cuda/exports.h"
 #include "fakes/cuda/modules.h"
 #include "fakes/cuda/streams.h"
 
@@ -14,14 +13,14 @@ namespace {
 std::span<const std::byte> find_buffer(void** extra) {
   const std::byte* buffer = nullptr;
   size_t bytes = 0;
-  for (; extra != nullptr && reinterpret_cast<uintptr_t>(*extra) != api::kLaunchEnd; extra += 2) {
-    const auto key = reinterpret_cast<uintptr_t>(extra[0]);
-    if (key == api::kLaunchBufferPointer) {
+  for (; extra != nullptr && *extra != CU_LAUNCH_PARAM_END; extra += 2) {
+    const void* key = extra[0];
+    if (key == CU_LAUNCH_PARAM_BUFFER_POINTER) {
       buffer = static_cast<const std::byte*>(extra[1]);
-    } else if (key == api::kLaunchBufferSize) {
+    } else if (key == CU_LAUNCH_PARAM_BUFFER_SIZE) {
       bytes = *static_cast<const size_t*>(extra[1]);
     } else {
-      reject("a launch has the unknown key %lu", key);
+      reject("a launch has the unknown key %p", key);
     }
   }
   if ((buffer == nullptr) != (bytes == 0)) reject("a launch lacks its buffer or the buffer's size");
@@ -29,7 +28,7 @@ std::span<const std::byte> find_buffer(void** extra) {
 }
 
 /// Takes each argument from where the image says it is.
-std::vector<uint64_t> decode(const api::OpaqueFunction& kernel, void** pointers, void** extra) {
+std::vector<uint64_t> decode(const CUfunc_st& kernel, void** pointers, void** extra) {
   if (pointers != nullptr && extra != nullptr) reject("a launch has its arguments in both ways");
   const auto& parameters = kernel.signature.parameters;
   const std::span<const std::byte> buffer = find_buffer(extra);
@@ -47,7 +46,7 @@ std::vector<uint64_t> decode(const api::OpaqueFunction& kernel, void** pointers,
 }
 
 /// A program can ask for any geometry with ompx_bare, so a bad one is an error and no breach.
-bool is_possible(const gpu::Geometry& geometry, const api::OpaqueFunction& kernel) {
+bool is_possible(const gpu::Geometry& geometry, const CUfunc_st& kernel) {
   const auto& [teams, threads] = geometry;
   const auto is_within = [](const gpu::Extent& sizes, const gpu::Extent& bounds) {
     return std::ranges::equal(
@@ -55,30 +54,36 @@ bool is_possible(const gpu::Geometry& geometry, const api::OpaqueFunction& kerne
   };
   return is_within(teams, {INT32_MAX, UINT16_MAX, UINT16_MAX}) &&
          is_within(threads, {1024, 1024, 64}) &&
-         threads[0] * threads[1] * threads[2] <= kernel.most_threads();
+         threads[0] * threads[1] * threads[2] <= most_threads_of(kernel.signature);
 }
 
-void run(const api::OpaqueFunction& kernel, const gpu::Geometry& geometry, uint32_t shared_bytes,
+void run(const CUfunc_st& kernel, const gpu::Geometry& geometry, uint32_t shared_bytes,
          std::span<const uint64_t> arguments) {
   check_table_of(kernel);
+  std::unique_lock guard(world_lock());
+  const fake::Provision provision{.dynamic_shared_bytes = shared_bytes,
+                                  .stack_bytes = static_cast<uint32_t>(kernel.context->stack_bytes),
+                                  .reaches_host_memory = reaches_pageable_memory()};
+  guard.unlock();
   const base::Status status =
-      kernel.module->program->run(kernel.name.c_str(), geometry, shared_bytes, arguments);
+      kernel.module->program->run(kernel.name.c_str(), geometry, provision, arguments);
   if (status.ok()) return;
   fake::trace("a kernel failed: %s", status.reason());
-  kernel.context->error = Result::kLaunchFailed;
+  kernel.context->error = CUDA_ERROR_LAUNCH_FAILED;
 }
 
 }  // namespace
 
-Result cuLaunchKernel(api::Function function, unsigned teams_x, unsigned teams_y, unsigned teams_z,
-                      unsigned threads_x, unsigned threads_y, unsigned threads_z,
-                      unsigned shared_bytes, api::Stream stream, void** pointers, void** extra) {
-  return with_context(__func__, [&](api::OpaqueContext& context) {
-    const api::OpaqueFunction& kernel = check_function(context, function);
+extern "C" CUresult cuLaunchKernel(CUfunction function, unsigned teams_x, unsigned teams_y,
+                                   unsigned teams_z, unsigned threads_x, unsigned threads_y,
+                                   unsigned threads_z, unsigned shared_bytes, CUstream stream,
+                                   void** pointers, void** extra) {
+  return with_context(__func__, [&](CUctx_st& context) {
+    const CUfunc_st& kernel = check_function(context, function);
     const gpu::Geometry geometry{.teams = {teams_x, teams_y, teams_z},
                                  .threads = {threads_x, threads_y, threads_z}};
     fake::trace("  %s, %u teams of %u", kernel.name.c_str(), teams_x, threads_x);
-    if (!is_possible(geometry, kernel)) return Result::kInvalidValue;
+    if (!is_possible(geometry, kernel)) return CUDA_ERROR_INVALID_VALUE;
     if (shared_bytes > kernel.most_dynamic_shared_bytes) {
       reject("%u bytes of dynamic shared memory have not been allowed", shared_bytes);
     }

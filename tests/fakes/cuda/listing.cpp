@@ -3,11 +3,11 @@
 #include <elf.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <sstream>
 
-#include "backends/cuda/cubin.h"
 #include "common/calls.h"
 
 namespace gantry::cuda {
@@ -21,46 +21,109 @@ constexpr uint8_t kWideParameterKey = 0x45;  ///< In a kernel with more than 4 K
 constexpr uint8_t kRegistersKey = 0x2f;
 constexpr uint32_t kReservedSharedBytes = 1024;  ///< From sm_90 on, counted with a kernel's own.
 
-Signature read_signature(const Cubin& cubin, const std::string& name, size_t symbol) {
+/// A reader that shares nothing with the backend's. It trusts the file, as the driver does.
+class Sections {
+ public:
+  explicit Sections(const std::byte* image) : image_(image), header_(at<Elf64_Ehdr>(0)) {
+    const uint64_t names = header_of(header_.e_shstrndx).sh_offset;
+    for (size_t i = 0; i < header_.e_shnum; ++i)
+      all_[text_at(names + header_of(i).sh_name)] = header_of(i);
+  }
+
+  template <class Value>
+  Value at(uint64_t offset) const {
+    Value value;
+    std::memcpy(&value, image_ + offset, sizeof value);
+    return value;
+  }
+
+  const Elf64_Ehdr& header() const { return header_; }
+  const char* text_at(uint64_t offset) const {
+    return reinterpret_cast<const char*>(image_ + offset);
+  }
+  Elf64_Shdr header_of(size_t index) const {
+    return at<Elf64_Shdr>(header_.e_shoff + index * sizeof(Elf64_Shdr));
+  }
+
+  /// One that is missing is empty.
+  Elf64_Shdr named(const std::string& name) const {
+    return all_.contains(name) ? all_.at(name) : Elf64_Shdr{};
+  }
+
+  /// The first three words of each attribute with `key`. A record has a format, a key and 16 bits,
+  /// which in one format count the bytes that follow.
+  std::vector<std::array<uint32_t, 3>> attributes(const std::string& section, uint8_t key) const {
+    constexpr uint8_t kSizedFormat = 4;
+    std::vector<std::array<uint32_t, 3>> found;
+    const Elf64_Shdr info = named(section);
+    for (uint64_t next = info.sh_offset; next < info.sh_offset + info.sh_size;) {
+      const size_t bytes = at<uint8_t>(next) == kSizedFormat ? at<uint16_t>(next + 2) : 0;
+      if (at<uint8_t>(next + 1) == key)
+        std::memcpy(&found.emplace_back(), image_ + next + 4, std::min(bytes, sizeof found[0]));
+      next += 4 + bytes;
+    }
+    return found;
+  }
+
+ private:
+  const std::byte* image_;
+  Elf64_Ehdr header_;
+  std::map<std::string, Elf64_Shdr> all_;
+};
+
+Signature read_signature(const Sections& cubin, int architecture, const std::string& name,
+                         size_t symbol) {
   Signature signature;
-  for (const Cubin::Attribute& one : cubin.attributes(".nv.info." + name)) {
-    if (one.key == kMostThreadsKey)
-      signature.most_threads = one.word(0) * one.word(1) * one.word(2);
-    if (one.key != kParameterKey && one.key != kWideParameterKey) continue;
-    const size_t ordinal = one.word(1) & 0xffff;
-    signature.parameters.resize(std::max(signature.parameters.size(), ordinal + 1));
-    signature.parameters[ordinal] = {
-        .offset = one.word(1) >> 16,
-        .bytes = one.key == kParameterKey ? one.word(2) >> 18 : one.word(2) & 0xffff};
+  const std::string info = ".nv.info." + name;
+  for (const auto& [x, y, z] : cubin.attributes(info, kMostThreadsKey))
+    signature.most_threads = x * y * z;
+  for (const uint8_t key : {kParameterKey, kWideParameterKey}) {
+    for (const auto& [unused, place, size] : cubin.attributes(info, key)) {
+      const size_t ordinal = place & 0xffff;
+      signature.parameters.resize(std::max(signature.parameters.size(), ordinal + 1));
+      signature.parameters[ordinal] = {.offset = place >> 16,
+                                       .bytes = key == kParameterKey ? size >> 18 : size & 0xffff};
+    }
   }
-  for (const Cubin::Attribute& one : cubin.attributes(".nv.info")) {
-    if (one.key == kRegistersKey && one.word(0) == symbol) signature.registers = one.word(1);
+  for (const auto& [function, count, unused] : cubin.attributes(".nv.info", kRegistersKey)) {
+    if (function == symbol) signature.registers = count;
   }
-  if (const Elf64_Shdr* shared = cubin.find_section(".nv.shared." + name)) {
-    const bool has_reserve = cubin.target().number >= 90 && shared->sh_size >= kReservedSharedBytes;
-    signature.shared_bytes = shared->sh_size - (has_reserve ? kReservedSharedBytes : 0);
-  }
+  const uint64_t shared = cubin.named(".nv.shared." + name).sh_size;
+  const bool has_reserve = architecture >= 90 && shared >= kReservedSharedBytes;
+  signature.shared_bytes = shared - (has_reserve ? kReservedSharedBytes : 0);
   return signature;
 }
 
-Listing list_cubin(const std::byte* image) {
-  Elf64_Ehdr header;
-  std::memcpy(&header, image, sizeof header);
-  Listing listing{.code = {image, std::max(header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr),
-                                           header.e_phoff + header.e_phnum * sizeof(Elf64_Phdr))}};
-  Cubin cubin;
-  if (const base::Status status = cubin.read(listing.code); !status.ok()) {
-    fake::reject("a cubin is damaged: %s", status.reason());
+/// The tools note their own options, which is not where the backend looks. Older ones write no
+/// note.
+ImageTarget target_of(const Sections& cubin) {
+  const Elf64_Shdr note = cubin.named(".note.nv.tkinfo");
+  const std::string_view options(cubin.text_at(note.sh_offset), note.sh_size);
+  if (const size_t at = options.find("-arch sm_"); at != std::string_view::npos) {
+    char* end = nullptr;
+    const long number = std::strtol(&options[at + std::strlen("-arch sm_")], &end, 10);
+    return {.number = static_cast<int>(number), .is_specific = *end == 'a'};
   }
-  listing.target = cubin.target();
-  for (size_t i = 0; i < cubin.symbols().size(); ++i) {
-    const std::string name(cubin.symbols()[i].name);
-    const Elf64_Sym& entry = cubin.symbols()[i].entry;
+  const uint32_t flags = cubin.header().e_flags;
+  return {.number = static_cast<int>(flags & 0xff), .is_specific = (flags & 0x800) != 0};
+}
+
+Listing list_cubin(const std::byte* image) {
+  const Sections cubin(image);
+  const Elf64_Ehdr& header = cubin.header();
+  Listing listing{.code = {image, std::max(header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr),
+                                           header.e_phoff + header.e_phnum * sizeof(Elf64_Phdr))},
+                  .target = target_of(cubin)};
+  const Elf64_Shdr symbols = cubin.named(".symtab");
+  const uint64_t names = cubin.header_of(symbols.sh_link).sh_offset;
+  for (size_t i = 0; i < symbols.sh_size / sizeof(Elf64_Sym); ++i) {
+    const auto entry = cubin.at<Elf64_Sym>(symbols.sh_offset + i * sizeof(Elf64_Sym));
+    const std::string name = cubin.text_at(names + entry.st_name);
     const unsigned type = ELF64_ST_TYPE(entry.st_info);
     if (entry.st_shndx == SHN_UNDEF) {
       if (type == STT_FUNC) listing.undefined.push_back(name);
     } else if (type == STT_FUNC && (entry.st_other & kKernelMark) != 0) {
-      listing.kernels[name] = read_signature(cubin, name, i);
+      listing.kernels[name] = read_signature(cubin, listing.target.number, name, i);
     } else if (type == STT_OBJECT) {
       listing.variables[name] = entry.st_size;
     }

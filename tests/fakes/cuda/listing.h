@@ -8,8 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "backends/cuda/architecture.h"
-
 namespace gantry::cuda {
 
 struct Signature {
@@ -24,9 +22,14 @@ struct Signature {
   uint32_t registers = 32;    ///< For each thread. Nor this.
 };
 
+struct ImageTarget {
+  int number;        ///< 90 for sm_90.
+  bool is_specific;  ///< As sm_90a is.
+};
+
 struct Listing {
   std::span<const std::byte> code;  ///< All of the image.
-  Target target{};
+  ImageTarget target{};
   int ptx_version = 0;  ///< 88 for 8.8, and 0 for a cubin.
   std::map<std::string, Signature> kernels;
   std::map<std::string, size_t> variables;  ///< With their sizes.

@@ -8,11 +8,11 @@
 namespace gantry::cuda {
 
 /// For the variables of modules. Adding one twice does no harm.
-void add_variable(api::OpaqueContext& context, api::Address address, size_t bytes);
-void remove_variable(api::Address address);
+void add_variable(CUctx_st& context, CUdeviceptr address, size_t bytes);
+void remove_variable(CUdeviceptr address);
 
 /// Rejects a range that leaves its block, or lies on a GPU that `context` has no access to. Returns
 /// false if it is in no block, and so is pageable.
-bool check_range(api::OpaqueContext& context, api::Address address, size_t bytes);
+bool check_range(CUctx_st& context, CUdeviceptr address, size_t bytes);
 
 }  // namespace gantry::cuda

@@ -4,12 +4,10 @@
 #include <memory>
 #include <utility>
 
-#include "fakes/cuda/exports.h"
+namespace fake = gantry::fake;
 
-namespace gantry::cuda {
-
-struct api::OpaqueStream {
-  Context context;
+struct CUstream_st {
+  CUcontext context;
   fake::SerialQueue queue;
 };
 
@@ -31,22 +29,23 @@ struct Capture {
 
 }  // namespace
 
-struct api::OpaqueEvent {
-  Context context;
+struct CUevent_st {
+  CUcontext context;
   bool is_timed;
   Capture capture;  ///< Under world_lock().
 };
 
+namespace gantry::cuda {
 namespace {
 
-[[clang::no_destroy]] Handles<api::OpaqueStream> streams;
-[[clang::no_destroy]] Handles<api::OpaqueEvent> events;
+[[clang::no_destroy]] Handles<CUstream_st> streams;
+[[clang::no_destroy]] Handles<CUevent_st> events;
 
-fake::SerialQueue& queue_of(api::OpaqueContext& context, api::Stream stream) {
+fake::SerialQueue& queue_of(CUctx_st& context, CUstream stream) {
   return streams.check(stream, context, "stream").queue;
 }
 
-Capture capture_of(api::OpaqueContext& context, api::Event event) {
+Capture capture_of(CUctx_st& context, CUevent event) {
   events.check(event, context, "event");
   const std::scoped_lock guard(world_lock());
   return event->capture;
@@ -54,74 +53,74 @@ Capture capture_of(api::OpaqueContext& context, api::Event event) {
 
 }  // namespace
 
-Result enqueue(api::OpaqueContext& context, api::Stream stream, std::function<void()> job) {
+CUresult enqueue(CUctx_st& context, CUstream stream, std::function<void()> job) {
   queue_of(context, stream).push([&context, job = std::move(job)] {
-    if (context.error == Result::kSuccess) job();
+    if (context.error == CUDA_SUCCESS) job();
   });
-  return Result::kSuccess;
+  return CUDA_SUCCESS;
 }
 
-Result cuStreamCreate(api::Stream* stream, unsigned flags) {
-  return with_context(__func__, [&](api::OpaqueContext& context) {
-    if (flags != api::kStreamNonBlocking) reject("this stream would wait for the default one");
-    *stream = streams.add(new api::OpaqueStream{.context = &context});
+extern "C" CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
+  return with_context(__func__, [&](CUctx_st& context) {
+    if (flags != CU_STREAM_NON_BLOCKING) reject("this stream would wait for the default one");
+    *stream = streams.add(new CUstream_st{.context = &context});
     const std::scoped_lock guard(world_lock());
     context.queues.push_back(&(*stream)->queue);
-    return Result::kSuccess;
+    return CUDA_SUCCESS;
   });
 }
 
-Result cuStreamSynchronize(api::Stream stream) {
-  return with_context(__func__, [&](api::OpaqueContext& context) {
+extern "C" CUresult cuStreamSynchronize(CUstream stream) {
+  return with_context(__func__, [&](CUctx_st& context) {
     fake::SerialQueue& queue = queue_of(context, stream);
     queue.wait_for(queue.end());
     return context.error.load();
   });
 }
 
-Result cuStreamWaitEvent(api::Stream stream, api::Event event, unsigned flags) {
-  return with_context(__func__, [&](api::OpaqueContext& context) {
+extern "C" CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
+  return with_context(__func__, [&](CUctx_st& context) {
     if (flags != 0) reject("cuStreamWaitEvent takes flags only while a graph is captured");
     return enqueue(context, stream, [capture = capture_of(context, event)] { capture.wait(); });
   });
 }
 
-Result cuEventCreate(api::Event* event, unsigned flags) {
-  return with_context(__func__, [&](api::OpaqueContext& context) {
-    if ((flags & ~api::kEventDisableTiming) != 0) reject("an event has the flags %#x", flags);
-    *event = events.add(new api::OpaqueEvent{.context = &context, .is_timed = flags == 0});
-    return Result::kSuccess;
+extern "C" CUresult cuEventCreate(CUevent* event, unsigned flags) {
+  return with_context(__func__, [&](CUctx_st& context) {
+    if ((flags & ~CU_EVENT_DISABLE_TIMING) != 0) reject("an event has the flags %#x", flags);
+    *event = events.add(new CUevent_st{.context = &context, .is_timed = flags == 0});
+    return CUDA_SUCCESS;
   });
 }
 
-Result cuEventRecord(api::Event event, api::Stream stream) {
-  return with_context(__func__, [&](api::OpaqueContext& context) {
+extern "C" CUresult cuEventRecord(CUevent event, CUstream stream) {
+  return with_context(__func__, [&](CUctx_st& context) {
     events.check(event, context, "event");
     Capture capture{.queue = &queue_of(context, stream),
                     .time = std::make_shared<Clock::time_point>()};
     capture.position = capture.queue->push([time = capture.time] { *time = Clock::now(); });
     const std::scoped_lock guard(world_lock());
     event->capture = capture;
-    return Result::kSuccess;
+    return CUDA_SUCCESS;
   });
 }
 
-Result cuEventQuery(api::Event event) {
-  return with_context(__func__, [&](api::OpaqueContext& context) {
-    return capture_of(context, event).is_reached() ? context.error.load() : Result::kNotReady;
+extern "C" CUresult cuEventQuery(CUevent event) {
+  return with_context(__func__, [&](CUctx_st& context) {
+    return capture_of(context, event).is_reached() ? context.error.load() : CUDA_ERROR_NOT_READY;
   });
 }
 
-Result cuEventSynchronize(api::Event event) {
-  return with_context(__func__, [&](api::OpaqueContext& context) {
+extern "C" CUresult cuEventSynchronize(CUevent event) {
+  return with_context(__func__, [&](CUctx_st& context) {
     capture_of(context, event).wait();
     return context.error.load();
   });
 }
 
-Result cuEventElapsedTime(float* milliseconds, api::Event start, api::Event end) {
-  return with_context(__func__, [&](api::OpaqueContext& context) {
-    const auto time_of = [&](api::Event event) {
+extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
+  return with_context(__func__, [&](CUctx_st& context) {
+    const auto time_of = [&](CUevent event) {
       const Capture capture = capture_of(context, event);
       if (!event->is_timed || capture.queue == nullptr || !capture.is_reached()) {
         reject("an event has no time: it is not timed, not recorded or not reached");
@@ -129,7 +128,7 @@ Result cuEventElapsedTime(float* milliseconds, api::Event start, api::Event end)
       return *capture.time;
     };
     *milliseconds = std::chrono::duration<float, std::milli>(time_of(end) - time_of(start)).count();
-    return Result::kSuccess;
+    return CUDA_SUCCESS;
   });
 }
 

@@ -8,6 +8,6 @@
 namespace gantry::cuda {
 
 /// Checks `stream`, and runs `job` in it later, unless the context has failed by then.
-Result enqueue(api::OpaqueContext& context, api::Stream stream, std::function<void()> job);
+CUresult enqueue(CUctx_st& context, CUstream stream, std::function<void()> job);
 
 }  // namespace gantry::cuda

@@ -10,7 +10,7 @@ namespace {
 
 std::atomic<pid_t> initialised_process = 0;
 std::atomic<bool> has_shut_down = false;
-[[clang::no_destroy]] std::vector<api::Context> gpus;
+[[clang::no_destroy]] std::vector<CUcontext> gpus;
 
 /// Stops at the first item that is no number.
 std::vector<long> numbers_in(const char* text) {
@@ -26,11 +26,11 @@ std::vector<long> numbers_in(const char* text) {
 void make_gpus() {
   const char* list = std::getenv("FAKE_CUDA_GPUS");
   const size_t memory_bytes = fake::number_from_environment("FAKE_CUDA_MEMORY", 81920) << 20;
-  std::vector<api::Context> all;
+  std::vector<CUcontext> all;
   for (const long architecture : numbers_in(list != nullptr ? list : "90,90")) {
-    all.push_back(new api::OpaqueContext{.serial_number = static_cast<int>(all.size()),
-                                         .architecture = static_cast<int>(architecture),
-                                         .memory_bytes = memory_bytes});
+    all.push_back(new CUctx_st{.serial_number = static_cast<int>(all.size()),
+                               .architecture = static_cast<int>(architecture),
+                               .memory_bytes = memory_bytes});
   }
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
   if (visible == nullptr) {
@@ -43,10 +43,13 @@ void make_gpus() {
   }
 }
 
+/// The header adds a version to some functions' names.
+std::string plain(std::string_view name) { return std::string(name.substr(0, name.find("_v"))); }
+
 /// Running out of memory, or being asked too much, leaves a context usable.
-bool is_lasting(Result error) {
-  return error != Result::kOutOfMemory && error != Result::kInvalidValue &&
-         error != Result::kLaunchOutOfResources;
+bool is_lasting(CUresult error) {
+  return error != CUDA_ERROR_OUT_OF_MEMORY && error != CUDA_ERROR_INVALID_VALUE &&
+         error != CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
 }
 
 }  // namespace
@@ -64,7 +67,7 @@ bool reaches_pageable_memory() {
   return fake::number_from_environment("FAKE_CUDA_PAGEABLE", 0) != 0;
 }
 
-Result initialise() {
+CUresult initialise() {
   const std::scoped_lock guard(world_lock());
   if (initialised_process == 0) {
     make_gpus();
@@ -73,30 +76,31 @@ Result initialise() {
     initialised_process = getpid();
   }
   if (initialised_process != getpid()) reject("cuInit follows a fork of a process that used CUDA");
-  return gpus.empty() ? Result::kNoDevice : Result::kSuccess;
+  return gpus.empty() ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
 }
 
-const std::vector<api::Context>& visible_gpus() { return gpus; }
+const std::vector<CUcontext>& visible_gpus() { return gpus; }
 
 // Exit handlers use it, and they run after the destructors of thread-local variables.
-std::vector<api::Context>& context_stack() {
-  [[clang::no_destroy]] thread_local std::vector<api::Context> stack;
+std::vector<CUcontext>& context_stack() {
+  [[clang::no_destroy]] thread_local std::vector<CUcontext> stack;
   return stack;
 }
 
-void drain(api::OpaqueContext& context) {
+void drain(CUctx_st& context) {
   std::unique_lock guard(world_lock());
   const std::vector<fake::SerialQueue*> queues = context.queues;
   guard.unlock();
   for (fake::SerialQueue* queue : queues) queue->wait_for(queue->end());
 }
 
-Result without_driver(const char* name, base::FunctionRef<Result()> body) {
+CUresult without_driver(const char* name, base::FunctionRef<CUresult()> body) {
   const bool allocates = std::string_view(name).find("Alloc") != std::string_view::npos;
-  const Result usual = allocates ? Result::kOutOfMemory : Result::kUnknown;
-  const std::optional<int> injected = fake::enter_call(name, static_cast<int>(usual));
+  const CUresult usual = allocates ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_UNKNOWN;
+  const std::optional<int> injected =
+      fake::enter_call(plain(name).c_str(), static_cast<int>(usual));
   if (!injected) return body();
-  const auto error = static_cast<Result>(*injected);
+  const auto error = static_cast<CUresult>(*injected);
   if (is_lasting(error) && !context_stack().empty()) {
     context_stack().back()->error = error;
     drain(*context_stack().back());  // A GPU that has failed touches no more memory.
@@ -104,21 +108,23 @@ Result without_driver(const char* name, base::FunctionRef<Result()> body) {
   return error;
 }
 
-Result with_driver(const char* name, base::FunctionRef<Result()> body) {
-  if (initialised_process == 0) reject("%s comes before cuInit", name);
-  if (initialised_process != getpid()) reject("%s is called in the child of a fork", name);
+CUresult with_driver(const char* name, base::FunctionRef<CUresult()> body) {
+  if (initialised_process == 0) reject("%s comes before cuInit", plain(name).c_str());
+  if (initialised_process != getpid())
+    reject("%s is called in the child of a fork", plain(name).c_str());
   return without_driver(name, [&] {
-    if (gpus.empty()) reject("%s follows a cuInit that failed", name);
-    return has_shut_down ? Result::kDeinitialized : body();
+    if (gpus.empty()) reject("%s follows a cuInit that failed", plain(name).c_str());
+    return has_shut_down ? CUDA_ERROR_DEINITIALIZED : body();
   });
 }
 
-Result with_context(const char* name, base::FunctionRef<Result(api::OpaqueContext&)> body) {
+CUresult with_context(const char* name, base::FunctionRef<CUresult(CUctx_st&)> body) {
   return with_driver(name, [&] {
-    if (context_stack().empty()) reject("%s is called with no current context", name);
-    api::OpaqueContext& context = *context_stack().back();
-    const Result error = context.error;
-    return error != Result::kSuccess ? error : body(context);
+    if (context_stack().empty())
+      reject("%s is called with no current context", plain(name).c_str());
+    CUctx_st& context = *context_stack().back();
+    const CUresult error = context.error;
+    return error != CUDA_SUCCESS ? error : body(context);
   });
 }
 

@@ -13,14 +13,28 @@
 #include <set>
 #include <vector>
 
-#include "backends/cuda/api.h"
 #include "base/function_ref.h"
 #include "common/calls.h"
 #include "common/serial_queue.h"
+#include "fakes/cuda/declarations.h"
+
+/// A GPU together with its primary context, which is the only kind here.
+struct CUctx_st {
+  int serial_number;  ///< Its place before CUDA_VISIBLE_DEVICES applies.
+  int architecture;
+  size_t memory_bytes;
+  std::atomic<CUresult> error = CUDA_SUCCESS;  ///< Once set, every call gives it.
+
+  // These are under world_lock().
+  bool is_retained = false;
+  size_t used_bytes = 0;
+  size_t stack_bytes = 1024;
+  std::set<CUcontext> peers;
+  std::vector<gantry::fake::SerialQueue*> queues;
+};
 
 namespace gantry::cuda {
 
-using api::Result;
 using fake::reject;
 
 // Every GPU has an H100's dimensions.
@@ -30,45 +44,30 @@ inline constexpr int kUsualSharedBytes = 48 << 10;
 inline constexpr int kMostSharedBytes = 227 << 10;
 inline constexpr int kMostPitch = INT32_MAX;
 
-/// A GPU together with its primary context, which is the only kind here.
-struct api::OpaqueContext {
-  int serial_number;  ///< Its place before CUDA_VISIBLE_DEVICES applies.
-  int architecture;
-  size_t memory_bytes;
-  std::atomic<Result> error = Result::kSuccess;  ///< Once set, every call gives it.
-
-  // These are under world_lock().
-  bool is_retained = false;
-  size_t used_bytes = 0;
-  size_t stack_bytes = 1024;
-  std::set<Context> peers;
-  std::vector<fake::SerialQueue*> queues;
-};
-
 /// Guards every table. Nobody waits for a GPU while holding it.
 std::mutex& world_lock();
 
 int driver_version();
 bool reaches_pageable_memory();
 
-/// Reads the environment. Returns kNoDevice if no GPU is visible.
-Result initialise();
-const std::vector<api::Context>& visible_gpus();
+/// Reads the environment. Returns CUDA_ERROR_NO_DEVICE if no GPU is visible.
+CUresult initialise();
+const std::vector<CUcontext>& visible_gpus();
 
 /// The calling thread's; the last one is current.
-std::vector<api::Context>& context_stack();
+std::vector<CUcontext>& context_stack();
 
 /// Returns when all the work that `context` has been given so far is done.
-void drain(api::OpaqueContext& context);
+void drain(CUctx_st& context);
 
 /// Runs `body` as the function `name`, unless an error is injected.
-Result without_driver(const char* name, base::FunctionRef<Result()> body);
+CUresult without_driver(const char* name, base::FunctionRef<CUresult()> body);
 
 /// The same, for a function that may only follow cuInit in the same process.
-Result with_driver(const char* name, base::FunctionRef<Result()> body);
+CUresult with_driver(const char* name, base::FunctionRef<CUresult()> body);
 
 /// The same, for one that needs a current context and fails if that has.
-Result with_context(const char* name, base::FunctionRef<Result(api::OpaqueContext&)> body);
+CUresult with_context(const char* name, base::FunctionRef<CUresult(CUctx_st&)> body);
 
 /// The objects of one kind that exist. None is ever freed, so a stale handle is always caught.
 template <class Object>
@@ -86,7 +85,7 @@ class Handles {
   }
 
   /// Rejects a handle that does not exist, or that belongs to another context.
-  Object& check(Object* handle, const api::OpaqueContext& context, const char* kind) {
+  Object& check(Object* handle, const CUctx_st& context, const char* kind) {
     const std::scoped_lock guard(world_lock());
     if (!live_.contains(handle)) reject("%p is no %s", static_cast<void*>(handle), kind);
     if (handle->context != &context) reject("the %s is not of the current context", kind);

@@ -16,6 +16,7 @@ constexpr size_t kHostBytes = size_t{8} << 30;
 
 constexpr int kClockRateAttribute = 0xA016;
 constexpr int kNearestCpuAttribute = 0xA113;
+constexpr int kMemoryPropertiesAttribute = 0xA114;
 
 /// By the start of a processor's name. The first match holds.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kFamilies{{
@@ -116,6 +117,9 @@ hsa_status_t describe_gpu(const Agent& gpu, int attribute, void* value) {
       return answer<uint32_t>(value, 32);
     case kClockRateAttribute:
       return answer<uint64_t>(value, 1'000'000'000);  // The engine's clock counts nanoseconds.
+    case kMemoryPropertiesAttribute:
+      if (is_old()) return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+      return answer<uint64_t>(value, number_from_environment("FAKE_HSA_APU", 0) != 0 ? 2 : 0);
     case kNearestCpuAttribute:
       if (is_old()) return HSA_STATUS_ERROR_INVALID_ARGUMENT;
       return answer<hsa_agent_t>(value, agents()[gpu.index % 2]->handle());

@@ -7,6 +7,8 @@
 #include <mutex>
 #include <span>
 
+#include "common/program.h"
+
 namespace gantry::fake::hsa {
 namespace {
 
@@ -90,6 +92,7 @@ hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t memory_pool, siz
   pool.used += whole_pages(size);
   const auto base = reinterpret_cast<uintptr_t>(*ptr);
   blocks[base] = {.base = base, .bytes = size, .pool = &pool};
+  gantry::fake::set_reachable(base, size, true);
   return HSA_STATUS_SUCCESS;
 }
 
@@ -97,9 +100,38 @@ hsa_status_t hsa_amd_memory_pool_free(void* ptr) {
   if (const hsa_status_t error = enter(__func__)) return error;
   const std::scoped_lock guard(mutex);
   const Block block = block_at(ptr, __func__);
-  require(!block.is_variable, __func__, "the memory belongs to an executable");
+  require(!block.is_variable && !block.is_locked, __func__, "the memory is not from a pool");
+  gantry::fake::set_reachable(block.base, block.bytes, false);
   block.pool->used -= whole_pages(block.bytes);
   munmap(static_cast<char*>(ptr) - kPage, whole_pages(block.bytes) + 2 * kPage);
+  blocks.erase(block.base);
+  return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_amd_memory_lock(void* host_ptr, size_t size, hsa_agent_t* agents, int num_agent,
+                                 void** agent_ptr) {
+  if (const hsa_status_t error = enter(__func__)) return error;
+  require(agents == nullptr && num_agent == 0, __func__, "the fake locks only for every agent");
+  const auto base = reinterpret_cast<uintptr_t>(host_ptr);
+  require(!find_block(base) && !find_block(base + size - 1), __func__, "the memory is known");
+  const std::vector<Agent*>& all = gantry::fake::hsa::agents();
+  const std::scoped_lock guard(mutex);
+  blocks[base] = {.base = base,
+                  .bytes = size,
+                  .pool = all.front()->pools.front(),
+                  .is_locked = true,
+                  .guests = {all.begin(), all.end()}};
+  gantry::fake::set_reachable(base, size, true);
+  *agent_ptr = host_ptr;
+  return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_amd_memory_unlock(void* host_ptr) {
+  if (const hsa_status_t error = enter(__func__)) return error;
+  const std::scoped_lock guard(mutex);
+  const Block block = block_at(host_ptr, __func__);
+  require(block.is_locked, __func__, "the memory is not locked");
+  gantry::fake::set_reachable(block.base, block.bytes, false);
   blocks.erase(block.base);
   return HSA_STATUS_SUCCESS;
 }
@@ -134,7 +166,7 @@ hsa_status_t hsa_amd_pointer_info(const void* ptr, hsa_amd_pointer_info_t* info,
   }
   auto* base = reinterpret_cast<void*>(block->base);
   *info = {.size = sizeof *info,
-           .type = HSA_EXT_POINTER_TYPE_HSA,
+           .type = block->is_locked ? HSA_EXT_POINTER_TYPE_LOCKED : HSA_EXT_POINTER_TYPE_HSA,
            .agentBaseAddress = base,
            .hostBaseAddress = block->pool->owner->is_gpu() ? nullptr : base,
            .sizeInBytes = block->bytes,

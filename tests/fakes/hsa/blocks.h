@@ -15,6 +15,7 @@ struct Block {
   size_t bytes;
   Pool* pool;
   bool is_variable = false;          ///< Part of an executable, and so not the caller's to free.
+  bool is_locked = false;            ///< The program's own pages.
   std::vector<const Agent*> guests;  ///< From hsa_amd_agents_allow_access.
 
   bool admits(const Agent& agent) const;

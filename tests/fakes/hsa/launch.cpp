@@ -116,8 +116,11 @@ uint64_t Launch::expected_value(const Argument& argument, const hsa_queue_t& que
 
 // A real kernel reads its arguments whenever it needs them.
 Outcome Launch::run() const {
-  const base::Status status = kernel_.executable->program->run(record().name.c_str(), geometry_,
-                                                               dynamic_group_bytes(), words_);
+  const Provision provision{.dynamic_shared_bytes = dynamic_group_bytes(),
+                            .stack_bytes = packet_.private_segment_size - record().private_bytes,
+                            .reaches_host_memory = gpu_.has_xnack_on()};
+  const base::Status status =
+      kernel_.executable->program->run(record().name.c_str(), geometry_, provision, words_);
   require(std::ranges::equal(arguments_now(), arguments_at_first_), kPacket,
           "its arguments were changed before the kernel had ended");
   --kernel_.executable->launches;

@@ -15,31 +15,29 @@
 #include <string_view>
 
 #include "check.h"
-#include "fakes/cuda/exports.h"
-
-using namespace gantry::cuda;
+#include "fakes/cuda/declarations.h"
 
 int main(int, char** argv) {
   const std::string_view mistake = argv[1];
   int count = 0;
   if (mistake == "early") cuDeviceGetCount(&count);
   cuInit(0);
-  api::Context contexts[2];
-  api::Stream streams[2];
-  api::Address blocks[2];
+  CUcontext contexts[2];
+  CUstream streams[2];
+  CUdeviceptr blocks[2];
   if (mistake == "no-context") cuMemAlloc(&blocks[0], 64);
   for (int gpu = 0; gpu < 2; ++gpu) {
     cuDevicePrimaryCtxRetain(&contexts[gpu], gpu);
     cuCtxPushCurrent(contexts[gpu]);
-    cuStreamCreate(&streams[gpu], api::kStreamNonBlocking);
+    cuStreamCreate(&streams[gpu], CU_STREAM_NON_BLOCKING);
     cuMemAlloc(&blocks[gpu], 64);
   }
-  api::Event event = nullptr;
+  CUevent event = nullptr;
   float time = 0;
   cuEventCreate(&event, 0);
-  const auto pageable = reinterpret_cast<api::Address>(&count);
+  const auto pageable = reinterpret_cast<CUdeviceptr>(&count);
   if (mistake == "other-context") cuStreamSynchronize(streams[0]);
-  if (mistake == "handle") cuStreamSynchronize(reinterpret_cast<api::Stream>(event));
+  if (mistake == "handle") cuStreamSynchronize(reinterpret_cast<CUstream>(event));
   if (mistake == "range") cuMemsetD8Async(blocks[1] + 1, 0, 64, streams[1]);
   if (mistake == "pageable") cuMemcpyAsync(blocks[1], pageable, sizeof count, streams[1]);
   if (mistake == "peer") cuMemcpyAsync(blocks[1], blocks[0], 64, streams[1]);
@@ -51,7 +49,7 @@ int main(int, char** argv) {
   cuMemcpy(pageable, blocks[1], sizeof count);
   CHECK(count != 0);
   cuMemsetD8Async(blocks[1], 0, 64, streams[1]);
-  CHECK_EQ(cuStreamSynchronize(streams[1]), api::Result::kSuccess);
+  CHECK_EQ(cuStreamSynchronize(streams[1]), CUDA_SUCCESS);
   cuMemcpy(pageable, blocks[1], sizeof count);
   CHECK_EQ(count, 0);
 }

@@ -8,26 +8,24 @@
 
 #include "check.h"
 #include "device.h"
-#include "fakes/cuda/exports.h"
+#include "fakes/cuda/declarations.h"
 
-using namespace gantry::cuda;
-
-static api::Context current_context() {
-  api::Context context = nullptr;
-  CHECK_EQ(cuCtxGetCurrent(&context), api::Result::kSuccess);
+static CUcontext current_context() {
+  CUcontext context = nullptr;
+  CHECK_EQ(cuCtxGetCurrent(&context), CUDA_SUCCESS);
   return context;
 }
 
-static api::Context primary_context(int device) {
-  api::Context context = nullptr;
-  CHECK_EQ(cuDevicePrimaryCtxRetain(&context, device), api::Result::kSuccess);
+static CUcontext primary_context(int device) {
+  CUcontext context = nullptr;
+  CHECK_EQ(cuDevicePrimaryCtxRetain(&context, device), CUDA_SUCCESS);
   return context;
 }
 
 int main() {
   require_device();
   CHECK(current_context() == nullptr);
-  CHECK_EQ(cuCtxPushCurrent(primary_context(1)), api::Result::kSuccess);
+  CHECK_EQ(cuCtxPushCurrent(primary_context(1)), CUDA_SUCCESS);
   require_device();
   CHECK(current_context() == primary_context(1));
 
@@ -40,17 +38,17 @@ int main() {
   CHECK(omp_get_interop_ptr(object, omp_ipr_device, nullptr) == reinterpret_cast<void*>(1));
   CHECK(omp_get_interop_ptr(object, omp_ipr_device_context, nullptr) == primary_context(1));
   const auto stream =
-      static_cast<api::Stream>(omp_get_interop_ptr(object, omp_ipr_targetsync, nullptr));
+      static_cast<CUstream>(omp_get_interop_ptr(object, omp_ipr_targetsync, nullptr));
 
   // The fake is slow to start on this, and the construct must wait for it.
-  const auto address = reinterpret_cast<api::Address>(omp_get_mapped_ptr(&value, 1));
-  CHECK_EQ(cuMemsetD8Async(address, 1, sizeof value, stream), api::Result::kSuccess);
+  const auto address = reinterpret_cast<CUdeviceptr>(omp_get_mapped_ptr(&value, 1));
+  CHECK_EQ(cuMemsetD8Async(address, 1, sizeof value, stream), CUDA_SUCCESS);
 #pragma omp interop use(object) device(1)
-  CHECK_EQ(cuMemcpy(reinterpret_cast<api::Address>(&value), address, sizeof value), 0);
+  CHECK_EQ(cuMemcpy(reinterpret_cast<CUdeviceptr>(&value), address, sizeof value), 0);
   CHECK_EQ(value, 0x01010101);
 
-  CHECK_EQ(cuMemsetD8Async(address, 2, sizeof value, stream), api::Result::kSuccess);
+  CHECK_EQ(cuMemsetD8Async(address, 2, sizeof value, stream), CUDA_SUCCESS);
 #pragma omp interop destroy(object) device(1)
-  CHECK_EQ(cuMemcpy(reinterpret_cast<api::Address>(&value), address, sizeof value), 0);
+  CHECK_EQ(cuMemcpy(reinterpret_cast<CUdeviceptr>(&value), address, sizeof value), 0);
   CHECK_EQ(value, 0x02020202);
 }

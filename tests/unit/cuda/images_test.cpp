@@ -68,25 +68,13 @@ TEST(CudaNeeds, ConstructorsGoByPriorityAndThenByPlace) {
   EXPECT_THAT(needs.destructors, ElementsAre("__fini_array_object_d_1_300"));
 }
 
-/// For a kernel that calls `f` twice, which calls `g`, whose body is `statement`.
-bool is_unbounded_with(const std::string& statement) {
-  return needs_of_ptx(
-             ".func  (.param .b32 func_retval0) f\n()\n;\n"
-             ".func leaf()\n{\n\tret;\n}\n"
-             ".visible .func unused()\n{\n\tcall.uni unused, ();\n}\n"
-             ".func g()\n{\n\t" +
-             statement +
-             "\n}\n"
-             ".func  (.param .b32 func_retval0) f()\n{\n\tcall.uni g, ();\n}\n"
-             ".weak .entry k(\n)\n{\n\tcall.uni (retval0), f, ();\n\tcall (retval0), f, ();\n}\n")
-      .has_unbounded_stack;
-}
-
-TEST(CudaNeeds, OnlyWhatAKernelReachesCanLeaveItsStackUnbounded) {
-  EXPECT_FALSE(is_unbounded_with("call.uni leaf, ();"));
-  EXPECT_TRUE(is_unbounded_with("call.uni (retval0), f, ();"));
-  EXPECT_TRUE(is_unbounded_with("call %rd6, (), prototype_12;"));
-  EXPECT_TRUE(is_unbounded_with("alloca.u64 %rd1, %rd2, 8;"));
+TEST(CudaNeeds, AVariablesNameStatesTheKnownFramesOfAnUnboundedStack) {
+  EXPECT_FALSE(needs_of_ptx(".visible .global .align 8 .u64 other = 480;\n").has_unbounded_stack);
+  const Needs needs = needs_of_ptx(
+      ".visible .global .align 8 .u64 __gantry_stack_480 = 480;\n"
+      ".visible .global .align 8 .u64 __gantry_stack_96 = 96;\n");
+  EXPECT_TRUE(needs.has_unbounded_stack);
+  EXPECT_EQ(needs.known_frames, 480);
 }
 
 /// The least that passes for a cubin: sm_90a, as CUDA 13 marks it, with one symbol.

@@ -32,7 +32,8 @@ std::string devices_in(std::string_view line, std::string_view replacement = "")
   return join(names, " ");
 }
 
-Options translate(const Request& request, std::string_view program = "gantry-cc", int release = 22) {
+Options translate(const Request& request, std::string_view program = "gantry-cc",
+                  int release = 22) {
   return options_for(request, describe_compiler(language_of(program), "cc", "/bin/cc", release),
                      {.prefix = "/prefix"});
 }
@@ -53,7 +54,8 @@ TEST(Driver, DevicesAreFoundHoweverTheyAreNamed) {
 }
 
 TEST(Driver, AValueIsNotTakenForAnOption) {
-  EXPECT_EQ(devices_in("-o --offload-arch=sim -Xlinker --offload-arch=cpu -- --offload-arch=cpu"), "");
+  EXPECT_EQ(devices_in("-o --offload-arch=sim -Xlinker --offload-arch=cpu -- --offload-arch=cpu"),
+            "");
   EXPECT_TRUE(request_for("-Xlinker -E main.o").links());
   EXPECT_FALSE(request_for("-E main.c").links());
 }
@@ -61,7 +63,8 @@ TEST(Driver, AValueIsNotTakenForAnOption) {
 TEST(Driver, AMisspeltDeviceGetsTheValidNames) {
   EXPECT_THAT([] { devices_in("--offload-arch=simm"); },
               ThrowsMessage<Refusal>(HasSubstr("'simm'. The names are cpu, sim, sim-amd")));
-  EXPECT_THAT([] { devices_in("--offload-arch=sm90"); }, ThrowsMessage<Refusal>(HasSubstr("sm_89, sm_90")));
+  EXPECT_THAT([] { devices_in("--offload-arch=sm90"); },
+              ThrowsMessage<Refusal>(HasSubstr("sm_89, sm_90")));
   EXPECT_THAT([] { devices_in("", "gfx90"); },
               ThrowsMessage<Refusal>(HasSubstr("GANTRY_OFFLOAD_ARCH: there is no device 'gfx90'")));
 }
@@ -69,7 +72,8 @@ TEST(Driver, AMisspeltDeviceGetsTheValidNames) {
 TEST(Driver, TheVariableReplacesEveryCompilersGpuOptions) {
   for (const std::string options :
        {"-fopenmp --offload-arch=sm_60 --cuda-path=/x -Xcuda-ptxas -v -foffload-lto",
-        "-fopenmp -fopenmp-targets=amdgcn-amd-amdhsa -Xopenmp-target=amdgcn-amd-amdhsa -march=gfx908",
+        "-fopenmp -fopenmp-targets=amdgcn-amd-amdhsa -Xopenmp-target=amdgcn-amd-amdhsa "
+        "-march=gfx908",
         "-mp=gpu -Minfo=mp -gpu=cc80", "-fiopenmp -fopenmp-targets=spir64",
         "-fopenmp -foffload=nvptx-none -foffload=-lm"}) {
     EXPECT_THAT(translate(request_for(options + " -march=native a.c", " Cpu\r")).given,
@@ -122,7 +126,8 @@ TEST(Driver, ResponseFilesAreReadAsEditorsSaveThem) {
               ElementsAre("-a", "b c", "d'ef", "g h"));
   const std::string inner = "@" + temporary_file("-x").string();
   const std::string outer = "@" + temporary_file(inner + " -y " + inner).string();
-  EXPECT_THAT(expand_response_files({outer, "@/absent"}), ElementsAre("-x", "-y", "-x", "@/absent"));
+  EXPECT_THAT(expand_response_files({outer, "@/absent"}),
+              ElementsAre("-x", "-y", "-x", "@/absent"));
 
   const Path loop = temporary_file("");
   std::ofstream(loop) << "@" << loop.string();

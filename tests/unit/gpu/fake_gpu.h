@@ -72,6 +72,11 @@ class FakeGpu final : public StreamDevice {
 
   const backend::Identity& identity() override { return identity_; }
   bool reaches_host_memory() override { return false; }
+  base::Status pin(uintptr_t /*address*/, size_t /*bytes*/,
+                   backend::DeviceAddress& /*on_device*/) override {
+    return base::Status::error("this GPU pins nothing");
+  }
+  void unpin(uintptr_t /*address*/) override {}
   bool reaches(backend::Device& /*peer*/) override { return can_reach_peers; }
   const Limits& limits() override { return limits_; }
   base::Status start() override;

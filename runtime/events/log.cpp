@@ -1,4 +1,4 @@
-#include "entry/log.h"
+#include "events/log.h"
 
 #include <algorithm>
 #include <array>
@@ -9,12 +9,10 @@
 #include "base/settings.h"
 #include "events/device_events.h"
 
-namespace gantry::entry {
+namespace gantry::events {
 namespace {
 
 using base::format;
-using events::Moment;
-using events::Operation;
 
 std::string duration(base::Nanoseconds time) {
   const auto in = [&](base::Nanoseconds unit) {
@@ -31,28 +29,28 @@ std::string data(const char* variable, size_t bytes) {
                       : format("'%s' (%zu bytes)", name.c_str(), bytes);
 }
 
-std::string place(const events::Place& end) {
-  return end.device == events::kHost ? format("host %p", end.address)
-                                     : format("device %d %p", end.device, end.address);
+std::string place(const Place& end) {
+  return end.device == kHost ? format("host %p", end.address)
+                             : format("device %d %p", end.device, end.address);
 }
 
-std::string kernel(const events::Target& target) {
+std::string kernel(const Target& target) {
   const auto source = abi::source_of(target.where);
   return source ? "the kernel in " + std::string(source->function)
                 : format("kernel %s", target.kernel);
 }
 
-class Log final : public events::DeviceListener {
+class Log final : public DeviceListener {
  public:
   void start() {
     topics_ = base::settings().log;
     start_ = base::now();
-    if (topics_.any()) events::add_device_listener(*this);
+    if (topics_.any()) add_device_listener(*this);
   }
 
   void on(Moment moment, Operation& operation) override {
     if (!covers(operation.kind)) return;
-    const events::Target& target = *operation.target;
+    const Target& target = *operation.target;
     if (moment == Moment::kEnd) return print(target.where, outcome(operation));
     operation.is_timed = operation.is_awaited = true;
     // Said beforehand too, since a kernel may never end.
@@ -61,9 +59,9 @@ class Log final : public events::DeviceListener {
                                target.is_deferred ? ", nowait" : ""));
   }
 
-  void on(const events::Maps& maps) override {
-    if (!topics_.mappings || maps.target->kind == events::Target::Kind::kExitData) return;
-    for (const events::Maps::Item& item : maps.items) {
+  void on(const Maps& maps) override {
+    if (!topics_.mappings || maps.target->kind == Target::Kind::kExitData) return;
+    for (const Maps::Item& item : maps.items) {
       if (item.is_new) continue;
       print(maps.target->where, format("found %s already mapped: host %p is device %d %p",
                                        data(item.variable, item.bytes).c_str(), item.host,
@@ -71,7 +69,7 @@ class Log final : public events::DeviceListener {
     }
   }
 
-  void on(const events::Fallback& fallback) override {
+  void on(const Fallback& fallback) override {
     if (!topics_.fallbacks) return;
     print(fallback.where, "the region runs on the host, because " + std::string(fallback.reason));
   }
@@ -84,7 +82,7 @@ class Log final : public events::DeviceListener {
   }
 
   static std::string outcome(const Operation& operation) {
-    const bool is_routine = operation.target->kind == events::Target::Kind::kRoutine;
+    const bool is_routine = operation.target->kind == Target::Kind::kRoutine;
     const std::string what = data(operation.variable, operation.bytes);
     const std::string from = place(operation.from);
     const std::string to = place(operation.to);
@@ -131,4 +129,4 @@ constinit Log log;
 
 void start_log() { log.start(); }
 
-}  // namespace gantry::entry
+}  // namespace gantry::events
