@@ -59,8 +59,8 @@ bench:
 gpu-kit:
 	@scripts/setup build test
 	cmake --preset default -DGANTRY_TESTS=ON
-	cmake --build --preset default --target fake_cuda
-	packaging/gpu-kit/make-kit $(BUILD) --arch $(GPU)
+	cmake --build --preset default
+	packaging/gpu-kit/make-kit $(BUILD) --arch $(GPU) $(KIT_OPTIONS)
 
 install: build
 	cmake --install $(BUILD) --prefix "$(PREFIX)"

@@ -6,179 +6,18 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <array>
-#include <cstdio>
-#include <cstdlib>
-#include <fstream>
-#include <functional>
-#include <iterator>
+#include <cassert>
+#include <cmath>
 #include <numeric>
-#include <random>
-#include <string>
-#include <vector>
 
-#include "fakes/cuda/declarations.h"
+#include "contest.h"
+
+using namespace bench;
 
 namespace {
 
-using Values = std::vector<double>;
-using Work = std::function<void()>;
-
-constexpr int kDevice = 0;
 constexpr unsigned kThreads = 256;
 constexpr double kScale = 3;
-
-[[noreturn]] void fail(const std::string& what) {
-  std::fprintf(stderr, "compare: %s\n", what.c_str());
-  std::exit(1);
-}
-
-void check(CUresult result) {
-  if (result == CUDA_SUCCESS) return;
-  const char* name = nullptr;
-  cuGetErrorName(result, &name);
-  fail(std::string("the driver says ") + (name != nullptr ? name : "something unknown"));
-}
-
-CUdeviceptr address_of(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
-
-unsigned blocks_for(size_t count, unsigned threads) { return (count + threads - 1) / threads; }
-
-/// The hand-written side. It shares the primary context with Gantry.
-class Cuda {
- public:
-  explicit Cuda(const char* cubin) {
-    std::ifstream file(cubin, std::ios::binary);
-    if (!file) fail(std::string("cannot read ") + cubin);
-    const std::string image(std::istreambuf_iterator<char>(file), {});
-    CUcontext context = nullptr;
-    check(cuInit(0));
-    check(cuDeviceGet(&device_, kDevice));
-    check(cuDevicePrimaryCtxRetain(&context, device_));
-    check(cuCtxPushCurrent(context));
-    check(cuModuleLoadDataEx(&module_, image.data(), 0, nullptr, nullptr));
-    check(cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING));
-  }
-
-  CUfunction find(const char* name) const {
-    CUfunction function = nullptr;
-    check(cuModuleGetFunction(&function, module_, name));
-    return function;
-  }
-
-  int processors() const {
-    int count = 0;
-    check(cuDeviceGetAttribute(&count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device_));
-    return count;
-  }
-
-  /// Launches and waits.
-  template <class... Arguments>
-  void run(CUfunction function, std::array<unsigned, 2> grid, std::array<unsigned, 2> block,
-           Arguments... arguments) const {
-    std::array<void*, sizeof...(Arguments)> pointers{&arguments...};
-    check(cuLaunchKernel(function, grid[0], grid[1], 1, block[0], block[1], 1, 0, stream_,
-                         pointers.data(), nullptr));
-    check(cuStreamSynchronize(stream_));
-  }
-
- private:
-  CUdevice device_ = 0;
-  CUmodule module_ = nullptr;
-  CUstream stream_ = nullptr;
-};
-
-/// One row of the table.
-struct Contest {
-  const char* name;
-  double bytes;   ///< That one run moves; 0 if its time is what counts.
-  double target;  ///< For Gantry's figure over CUDA's.
-  Work gantry;
-  Work cuda;
-  Work spoil;                      ///< Makes the result wrong.
-  std::function<bool()> is_right;  ///< After one side has run.
-};
-
-double median(Values values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
-void hold(const Contest& contest, int rounds) {
-  const std::array sides{contest.gantry, contest.cuda};
-  for (const Work& side : sides) {
-    contest.spoil();
-    side();
-    if (contest.is_right()) continue;
-    fail(std::string(contest.name) + " is wrong in " + (&side == &sides[0] ? "Gantry" : "CUDA"));
-  }
-  std::array<Values, 2> seconds;
-  for (int turn = 0; turn < 2 * rounds; ++turn) {
-    const double start = omp_get_wtime();
-    sides[turn % 2]();
-    seconds[turn % 2].push_back(omp_get_wtime() - start);
-  }
-  const bool is_rate = contest.bytes > 0;
-  const auto figure = [&](const Values& times) {
-    return is_rate ? contest.bytes / median(times) / 1e9 : median(times) * 1e6;
-  };
-  const double ratio = figure(seconds[0]) / figure(seconds[1]);
-  const bool is_met = is_rate ? ratio >= contest.target : ratio <= contest.target;
-  std::printf("%-26s %-5s %9.2f %9.2f %7.3f  %s %.2f  %s\n", contest.name, is_rate ? "GB/s" : "us",
-              figure(seconds[0]), figure(seconds[1]), ratio, is_rate ? ">=" : "<=", contest.target,
-              is_met ? "met" : "MISSED");
-  std::fflush(stdout);
-}
-
-/// An output `a` and two inputs on the GPU. The inputs are small whole numbers, so every order of
-/// operations gives exactly the same result.
-struct Arrays {
-  explicit Arrays(size_t side) : side(side), count(side * side), bytes(count * sizeof(double)) {
-    std::minstd_rand random(std::random_device{}());
-    for (Values* input : {&host_b, &host_c}) {
-      std::ranges::generate(*input, [&] { return 1 + random() % 1000; });
-    }
-    upload(b, host_b);
-    upload(c, host_c);
-  }
-
-  double* allocate() const {
-    void* memory = omp_target_alloc(bytes, kDevice);
-    if (memory == nullptr) fail("the GPU has no room for the arrays");
-    return static_cast<double*>(memory);
-  }
-
-  // A copy from pageable memory may return before it is complete, but the next one waits for it.
-  void upload(double* to, const Values& from) const {
-    double last = 0;
-    check(cuMemcpy(address_of(to), address_of(from.data()), bytes));
-    check(cuMemcpy(address_of(&last), address_of(to + count - 1), sizeof last));
-  }
-
-  void spoil() {
-    std::ranges::fill(host_a, -1);
-    upload(a, host_a);
-  }
-
-  /// Whether each element of `a` is what `expected` gives for its index.
-  bool holds(const std::function<double(size_t)>& expected) {
-    check(cuMemcpy(address_of(host_a.data()), address_of(a), bytes));
-    for (size_t i = 0; i < count; ++i) {
-      if (host_a[i] != expected(i)) return false;
-    }
-    return true;
-  }
-
-  size_t side;
-  size_t count;
-  size_t bytes;
-  Values host_a = Values(count);
-  Values host_b = Values(count);
-  Values host_c = Values(count);
-  double* a = allocate();
-  double* b = allocate();
-  double* c = allocate();
-};
 
 void triad(double* a, const double* b, const double* c, double scale, size_t count) {
 #pragma omp target teams distribute parallel for is_device_ptr(a, b, c)
@@ -192,6 +31,45 @@ void stencil(double* out, const double* in, size_t side) {
       const size_t i = y * side + x;
       out[i] = 0.5 * in[i] + 0.125 * (in[i - 1] + in[i + 1] + in[i - side] + in[i + side]);
     }
+  }
+}
+
+void asserting(double* a, const double* b, int count) {
+#pragma omp target teams distribute parallel for is_device_ptr(a, b)
+  for (int i = 0; i < count; ++i) {
+    assert(b[i] > 0);
+    a[i] = 2 * b[i];
+  }
+}
+
+void stencil3(double* out, const double* in, int n) {
+#pragma omp target teams distribute parallel for collapse(3) is_device_ptr(out, in)
+  for (int z = 1; z < n - 1; ++z) {
+    for (int y = 1; y < n - 1; ++y) {
+      for (int x = 1; x < n - 1; ++x) {
+        const int i = (z * n + y) * n + x;
+        out[i] = in[i - 1] + in[i + 1] + in[i - n] + in[i + n] + in[i - n * n] + in[i + n * n];
+      }
+    }
+  }
+}
+
+void scaling(double* out, const double* matrix, const double* x, size_t side) {
+#pragma omp target teams distribute is_device_ptr(out, matrix, x)
+  for (size_t row = 0; row < side; ++row) {
+    const double factor = x[row];
+#pragma omp parallel for
+    for (size_t j = 0; j < side; ++j) out[row * side + j] = factor * matrix[row * side + j];
+  }
+}
+
+void matvec(double* y, const double* matrix, const double* x, size_t side) {
+#pragma omp target teams distribute is_device_ptr(y, matrix, x)
+  for (size_t row = 0; row < side; ++row) {
+    double sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+    for (size_t j = 0; j < side; ++j) sum += matrix[row * side + j] * x[j];
+    y[row] = sum;
   }
 }
 
@@ -245,6 +123,71 @@ void compare_stencil(const Cuda& cuda, Arrays& data, int rounds) {
             },
         .spoil = [&] { data.spoil(); },
         .is_right = [&] { return data.holds(expected); }},
+       rounds);
+}
+
+void compare_asserting(const Cuda& cuda, Arrays& data, int rounds) {
+  const CUfunction kernel = cuda.find("asserting");
+  const auto count = static_cast<int>(data.count);
+  hold({.name = "loop with an assert",
+        .bytes = 2.0 * data.bytes,
+        .target = 0.97,
+        .gantry = [&] { asserting(data.a, data.b, count); },
+        .cuda = [&] { cuda.run(kernel, {blocks_for(count, kThreads), 1}, {kThreads, 1}, data.a, data.b, count); },
+        .spoil = [&] { data.spoil(); },
+        .is_right = [&] { return data.holds([&](size_t i) { return 2 * data.host_b[i]; }); }},
+       rounds);
+}
+
+void compare_stencil3(const Cuda& cuda, Arrays& data, int rounds) {
+  const CUfunction kernel = cuda.find("stencil3");
+  const auto n = static_cast<size_t>(std::cbrt(data.count));
+  const Values& in = data.host_b;
+  const auto expected = [&](size_t i) {
+    const auto is_inner = [&](size_t place) { return place > 0 && place < n - 1; };
+    if (!is_inner(i / n / n) || !is_inner(i / n % n) || !is_inner(i % n)) return -1.0;
+    return in[i - 1] + in[i + 1] + in[i - n] + in[i + n] + in[i - n * n] + in[i + n * n];
+  };
+  const Shape grid{blocks_for(n - 2, 64), blocks_for(n - 2, 2), blocks_for(n - 2, 2)};
+  hold({.name = "stencil in 3 dimensions",
+        .bytes = 2.0 * sizeof(double) * n * n * n,
+        .target = 0.97,
+        .gantry = [&] { stencil3(data.a, data.b, static_cast<int>(n)); },
+        .cuda = [&] { cuda.run(kernel, grid, {64, 2, 2}, data.a, data.b, static_cast<int>(n)); },
+        .spoil = [&] { data.spoil(); },
+        .is_right = [&] { return data.holds(expected); }},
+       rounds);
+}
+
+// A team for each row of the matrix `b`, with the start of `c` as the vector.
+void compare_rows(const Cuda& cuda, Arrays& data, int rounds) {
+  const size_t side = data.side;
+  const auto by_hand = [&](const char* name) {
+    return [&, kernel = cuda.find(name)] {
+      cuda.run(kernel, {static_cast<unsigned>(side)}, {kThreads}, data.a, data.b, data.c, side);
+    };
+  };
+  const auto scaled = [&](size_t i) { return data.host_c[i / side] * data.host_b[i]; };
+  hold({.name = "scaling rows",
+        .bytes = 2.0 * data.bytes,
+        .target = 0.90,
+        .gantry = [&] { scaling(data.a, data.b, data.c, side); },
+        .cuda = by_hand("scaling"),
+        .spoil = [&] { data.spoil(); },
+        .is_right = [&] { return data.holds(scaled); }},
+       rounds);
+  const auto product = [&](size_t row) {
+    if (row >= side) return -1.0;
+    const double* first = &data.host_b[row * side];
+    return std::inner_product(first, first + side, data.host_c.begin(), 0.0);
+  };
+  hold({.name = "matrix times vector",
+        .bytes = 1.0 * data.bytes,
+        .target = 0.90,
+        .gantry = [&] { matvec(data.a, data.b, data.c, side); },
+        .cuda = by_hand("matvec"),
+        .spoil = [&] { data.spoil(); },
+        .is_right = [&] { return data.holds(product); }},
        rounds);
 }
 
@@ -323,6 +266,9 @@ int main(int count, char** arguments) {
   std::printf("%-26s %-5s %9s %9s %7s  %s\n", "", "", "Gantry", "CUDA", "ratio", "target");
   compare_triad(cuda, data, 10 * rounds);
   compare_stencil(cuda, data, 10 * rounds);
+  compare_stencil3(cuda, data, 10 * rounds);
+  compare_asserting(cuda, data, 10 * rounds);
+  compare_rows(cuda, data, 10 * rounds);
   compare_dot(cuda, data, 10 * rounds);
   compare_launches(cuda, 200 * rounds);
   compare_copies(data, rounds);

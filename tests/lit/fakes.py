@@ -87,6 +87,8 @@ def set_up_cuda_tests(config):
     library = config.fakes / "cuda/libcuda.so.1"
     config.unsupported = not library.exists()
     use_fake(config, "cuda")
+    if (config.fakes / "cublas/libcublas.so").exists():
+        config.available_features.add("cublas")
     build = f"{KEEP_IR} {text_of(config, '%build-host')}"
     project = text_of(config, "%project")
     config.substitutions += [

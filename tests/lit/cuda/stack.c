@@ -1,10 +1,8 @@
-// Recursive code gets a stack that the GPU's memory can bear, and other code is left to the driver.
+// Recursive code gets a stack of 16 KiB beyond its known frames, and other code is left to the driver.
 // RUN: %{build}
 // DEFINE: %{says} = FAKE_GPU_TRACE=1 %run 2>&1 | FileCheck %s --check-prefix
 // RUN: env %{says}=USUAL
 // USUAL: a stack of 16{{[0-9][0-9][0-9]}} bytes
-// RUN: env FAKE_CUDA_MEMORY=8192 %{says}=SMALL
-// SMALL: a stack of {{[12][0-9][0-9][0-9]}} bytes
 // RUN: env GANTRY_GPU_STACK_SIZE=64K %{says}=SET
 // SET: a stack of 65536 bytes
 // RUN: env GANTRY_GPU_STACK_SIZE=500K OMP_TARGET_OFFLOAD=mandatory not %run 2>&1 \

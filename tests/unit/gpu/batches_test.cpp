@@ -201,7 +201,7 @@ TEST(StreamBatches, KeepTheirOrderWhenOneFollowsAnother) {
         queues.back()->then(endings.emplace_back());
       }
       backend::Queue& queue = *queues.emplace_back(gpu, QueueMode::kDeferred);
-      followers += last->line != nullptr ? 1 : 0;
+      followers += last->timeline != nullptr ? 1 : 0;
       queue.follow(*last);
       world.give_commands(queue);
       last = queue.submit();
