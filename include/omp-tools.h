@@ -393,12 +393,16 @@ typedef enum ompt_target_data_op_t {
   ompt_target_data_delete = 4,
   ompt_target_data_associate = 5,
   ompt_target_data_disassociate = 6,
-  ompt_target_data_memset = 8, /* This and its asynchronous form are from OpenMP 6.0. */
+  ompt_target_data_transfer = 7, /* These three and their asynchronous forms are from OpenMP 6.0. */
+  ompt_target_data_memset = 8,
+  ompt_target_data_transfer_rect = 9,
   ompt_target_data_alloc_async = 17,
   ompt_target_data_transfer_to_device_async = 18,
   ompt_target_data_transfer_from_device_async = 19,
   ompt_target_data_delete_async = 20,
-  ompt_target_data_memset_async = 24
+  ompt_target_data_transfer_async = 23,
+  ompt_target_data_memset_async = 24,
+  ompt_target_data_transfer_rect_async = 25
 } ompt_target_data_op_t;
 
 typedef enum ompt_target_map_flag_t {
@@ -407,7 +411,11 @@ typedef enum ompt_target_map_flag_t {
   ompt_target_map_flag_alloc = 0x04,
   ompt_target_map_flag_release = 0x08,
   ompt_target_map_flag_delete = 0x10,
-  ompt_target_map_flag_implicit = 0x20
+  ompt_target_map_flag_implicit = 0x20,
+  ompt_target_map_flag_always = 0x40,
+  ompt_target_map_flag_present = 0x80,
+  ompt_target_map_flag_close = 0x100,
+  ompt_target_map_flag_shared = 0x200
 } ompt_target_map_flag_t;
 
 typedef void (*ompt_callback_target_t)(ompt_target_t __kind, ompt_scope_endpoint_t __at,
@@ -482,6 +490,23 @@ typedef struct ompt_record_target_map_t {
   unsigned int* mapping_flags;
   const void* codeptr_ra;
 } ompt_record_target_map_t;
+
+/* OpenMP 6.0's names for the same four layouts. */
+typedef ompt_record_target_t ompt_record_target_emi_t;
+typedef ompt_record_target_kernel_t ompt_record_target_submit_emi_t;
+typedef ompt_record_target_map_t ompt_record_target_map_emi_t;
+
+typedef struct ompt_record_target_data_op_emi_t {
+  ompt_id_t host_op_id;
+  ompt_target_data_op_t optype;
+  void* dev1_addr;
+  int dev1_device_num;
+  void* dev2_addr;
+  int dev2_device_num;
+  size_t bytes;
+  ompt_device_time_t end_time;
+  const void* codeptr_ra;
+} ompt_record_target_data_op_emi_t;
 
 typedef struct ompt_record_thread_begin_t {
   ompt_thread_t thread_type;
@@ -606,6 +631,10 @@ typedef struct ompt_record_ompt_t {
     ompt_record_target_data_op_t target_data_op;
     ompt_record_target_kernel_t target_kernel;
     ompt_record_target_map_t target_map;
+    ompt_record_target_emi_t target_emi;
+    ompt_record_target_data_op_emi_t target_data_op_emi;
+    ompt_record_target_submit_emi_t target_submit_emi;
+    ompt_record_target_map_emi_t target_map_emi;
     ompt_record_thread_begin_t thread_begin;
     ompt_record_parallel_begin_t parallel_begin;
     ompt_record_parallel_end_t parallel_end;
@@ -645,6 +674,8 @@ typedef ompt_set_result_t (*ompt_set_trace_ompt_t)(ompt_device_t* __device, unsi
                                                    unsigned int __event);
 typedef int (*ompt_start_trace_t)(ompt_device_t* __device, ompt_callback_buffer_request_t __request,
                                   ompt_callback_buffer_complete_t __complete);
+typedef void (*ompt_get_buffer_limits_t)(ompt_device_t* __device, int* __most_buffers_at_once,
+                                         size_t* __recommended_bytes);
 typedef int (*ompt_pause_trace_t)(ompt_device_t* __device, int __pause);
 typedef int (*ompt_flush_trace_t)(ompt_device_t* __device);
 typedef int (*ompt_stop_trace_t)(ompt_device_t* __device);
@@ -687,7 +718,8 @@ typedef void* (*ompt_get_record_native_t)(ompt_buffer_t* __buffer, ompt_buffer_c
                                           ompt_id_t* __operation);
 typedef ompt_record_abstract_t* (*ompt_get_record_abstract_t)(void* __native_record);
 
-/* Gantry's extension: what the current event is about, in the terms of the source */
+/* Gantry's extensions. The first says what the current event is about, in the terms of the source
+ */
 
 /* A text is NULL where unknown or not applicable, a line or column 0, and a device or queue -1.
  * The texts last as long as the process, and equal texts have equal addresses. */
@@ -705,6 +737,11 @@ typedef struct ompx_event_info_t {
 /* Found by looking up "ompx_get_event_info". Pass sizeof(ompx_event_info_t), to which later
  * versions may append. Returns 1 inside a callback, and otherwise 0. Not for signal handlers. */
 typedef int (*ompx_get_event_info_t)(ompx_event_info_t* __info, size_t __size);
+
+/* Found by looking up "ompx_take_asynchronous_events". A tool's initializer calls it to say that
+ * the tool can follow constructs that overlap and end on other threads, and what happens inside
+ * kernels on the host's processors. Returns 1, or 0 if it is called any later. */
+typedef int (*ompx_take_asynchronous_events_t)(void);
 
 #ifdef __cplusplus
 }

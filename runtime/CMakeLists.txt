@@ -2,7 +2,8 @@
 
 add_library(gantry_headers INTERFACE)
 target_include_directories(gantry_headers INTERFACE . .. ../include)
-target_compile_definitions(gantry_headers INTERFACE GANTRY_EVENTS=$<BOOL:${GANTRY_EVENTS}>)
+target_compile_definitions(gantry_headers INTERFACE GANTRY_EVENTS=$<BOOL:${GANTRY_EVENTS}>
+  GANTRY_ASSERTIONS=$<OR:$<CONFIG:Debug>,$<BOOL:${GANTRY_SANITIZE}>>)
 
 add_library(gantry_core STATIC)
 target_link_libraries(gantry_core PUBLIC gantry_headers)
@@ -28,6 +29,7 @@ add_to_core(gantry_backends SOURCES backends/*.cpp backends/*/*.cpp backends/mpi
 
 set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/entry/libgantry.map)
 include(entry/Versions.cmake)
+set(version_nodes "${version_nodes}" PARENT_SCOPE)  # For the stubs.
 
 file(GLOB_RECURSE entry_sources CONFIGURE_DEPENDS entry/*.cpp ompt/*.cpp)
 add_library(gantry SHARED ${entry_sources} ${version_script})

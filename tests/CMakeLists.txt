@@ -60,7 +60,8 @@ if(NOT GANTRY_SANITIZE)
   add_lit_test(lit ${CMAKE_CURRENT_SOURCE_DIR}/lit)
   # The fake drivers run each vendor's optimised IR on the simulator's engine, and mapping is the same
   # for both vendors. So only `make test-all` has every combination on the simulator itself.
-  add_lit_test(lit-sim-O0 --param arch=sim --param opt=0 ${with_tool} ${offload} ${kinds})
+  add_lit_test(lit-sim-O0 --param arch=sim --param opt=0 ${with_tool} --param asynchronous=1
+               ${offload} ${kinds})
   add_lit_test(lit-sim-amd-O0-kernels --param arch=sim-amd --param opt=0 ${with_tool}
                ${offload}/declare_target ${offload}/kernels ${offload}/launch ${kinds})
   foreach(arch IN ITEMS sim sim-amd)
@@ -71,11 +72,13 @@ if(NOT GANTRY_SANITIZE)
   add_lit_test(lit-cpu-O0 --param opt=0 ${with_tool} ${offload})
   set_tests_properties(lit-cpu-O0 lit-sim-O2 lit-sim-amd-O0 lit-sim-amd-O2 PROPERTIES LABELS extra)
   set_tests_properties(lit-sim-amd-O0 lit-sim-amd-O0-kernels PROPERTIES RESOURCE_LOCK amd_programs)
-  # These two run the programs that the first has built, in its folder.
+  # These run the programs that the first has built, in its folder.
   add_lit_test(lit-tool --param again=1 ${with_tool} ${CMAKE_CURRENT_SOURCE_DIR}/lit/host ${offload})
+  add_lit_test(lit-tool-asynchronous --param again=1 ${with_tool} --param asynchronous=1 ${offload})
   add_lit_test(lit-mpi --param again=1 --param ranks=3 ${offload})
   set_tests_properties(lit PROPERTIES FIXTURES_SETUP programs COST 2)
-  set_tests_properties(lit-tool lit-mpi PROPERTIES FIXTURES_REQUIRED programs RESOURCE_LOCK programs)
+  set_tests_properties(lit-tool lit-tool-asynchronous lit-mpi
+                       PROPERTIES FIXTURES_REQUIRED programs RESOURCE_LOCK programs)
   foreach(threads IN ITEMS 8 64 256)
     add_lit_test(lit-${threads}-threads --param threads=${threads}
                  --param output=${CMAKE_CURRENT_BINARY_DIR}/lit-${threads}-threads

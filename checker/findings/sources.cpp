@@ -14,7 +14,7 @@
 
 #include "base/file.h"
 #include "base/loader.h"
-#include "base/subprocess.h"
+#include "base/symbolizer.h"
 #include "base/text.h"
 #include "checker/findings/log.h"
 
@@ -85,11 +85,10 @@ Place place_of_return(const void* code) {
       name.starts_with("libstdc++")) {
     return {};
   }
-  const std::vector<std::string> command{GANTRY_SYMBOLIZER,        "--output-style=GNU",
-                                         "--functions=none",       "--no-debuginfod",
-                                         "--obj=" + object.file(), object.address_of_call(code)};
-  for (const std::string& line : split_lines(base::run_program(command, {}).output)) {
-    if (!is_system_file(line)) return place_of_line(line.substr(0, line.rfind(" (discriminator")));
+  const auto answers = base::symbolize(base::llvm_symbolizer(GANTRY_SYMBOLIZER), object.file(),
+                                       std::array{object.address_of_call(code)});
+  for (const base::SourceFrame& frame : answers.front()) {
+    if (!is_system_file(frame.file)) return place_of_line(frame.place());
   }
   return {};
 }

@@ -17,6 +17,10 @@
 namespace gantry::check {
 namespace {
 
+namespace data = events::data;
+using data::Construct;
+using data::ConstructId;
+
 using backend::Copy;
 using backend::DeviceAddress;
 using Kind = Block::Kind;
@@ -30,7 +34,7 @@ struct Item {
 
 /// A construct that is under way.
 struct ConstructState {
-  backend::Checker::Construct::Kind kind{};
+  events::data::Construct::Kind kind{};
   Origin origin;
   Position position;
   std::vector<Item> items;  ///< Its own, that have storage.
@@ -60,21 +64,20 @@ class Launch final : public sim::Observer {
 
 class Checker final : public sim::DeviceChecker {
  public:
-  void note_program(const char* file, const abi::Binary& binary) override;
-  void note_fallback(const char* reason) override;
-  void note_variable(const abi::Symbol& symbol, DeviceAddress address) override;
-  void begin_construct(const Construct& construct) override;
-  void end_construct(ConstructId id) override;
-  void note_mapping(ConstructId id, const Mapping& mapping) override;
-  void note_unmapping(ConstructId id, DeviceAddress address) override;
-  void note_copies(ConstructId id, std::span<const Copy> copies) override;
-  void note_fill(DeviceAddress address, size_t bytes) override;
-  void note_allocation(DeviceAddress address, size_t bytes, const void* caller) override;
-  void note_free(DeviceAddress address, const void* caller) override;
-  void note_dependences(TaskId parent, TaskId child,
-                        std::span<const abi::Dependence> dependences) override;
-  void note_wait(TaskId parent) override;
-  void note_accessible(uintptr_t host, size_t bytes) override;
+  void on(const data::Program& event) override;
+  void on(const data::Fallback& event) override;
+  void on(const data::Variable& event) override;
+  void on(const data::Construct& event) override;
+  void on(const data::ConstructEnd& event) override;
+  void on(const data::Mapping& event) override;
+  void on(const data::Unmapping& event) override;
+  void on(const data::Copies& event) override;
+  void on(const data::Fill& event) override;
+  void on(const data::Allocation& event) override;
+  void on(const data::Free& event) override;
+  void on(const data::Dependences& event) override;
+  void on(const data::Wait& event) override;
+  void on(const data::Accessible& event) override;
 
   DeviceAddress allocate(int device, size_t bytes, size_t alignment,
                          backend::MemoryKind kind) override;
@@ -112,7 +115,8 @@ Checker& checker() {
 // A preloaded library's destructors come after the program's.
 [[gnu::destructor]] void at_exit() { checker().note_exit(); }
 
-void Checker::note_program(const char* file, const abi::Binary& binary) {
+void Checker::on(const data::Program& event) {
+  const auto& [file, binary] = event;
   const bool has_kernels =
       std::ranges::count(binary.symbols, abi::Symbol::Kind::kKernel, &abi::Symbol::kind) > 0;
   const auto is_ir = [](std::span<const std::byte> image) {
@@ -127,7 +131,7 @@ void Checker::note_program(const char* file, const abi::Binary& binary) {
   watch_host_memory([](uintptr_t begin, size_t bytes) { checker().note_host_free(begin, bytes); });
 }
 
-void Checker::note_fallback(const char* reason) { refuse(reason, Remedy::kUnknown); }
+void Checker::on(const data::Fallback& event) { refuse(event.reason, Remedy::kUnknown); }
 
 void Checker::start() {
   if (process_ != 0) return;
@@ -149,7 +153,8 @@ void Checker::note_image(int device, const Image& image) {
 
 // The device's first value stands for the host's, which the program may have changed by now. That
 // does not hold for addresses, or for what a constructor has written.
-void Checker::note_variable(const abi::Symbol& symbol, DeviceAddress address) {
+void Checker::on(const data::Variable& event) {
+  const auto& [symbol, address] = event;
   if (symbol.kind != abi::Symbol::Kind::kVariable) return;
   const std::scoped_lock guard(tables_lock());
   const std::shared_ptr<Block> block = memory_.find(address);
@@ -163,7 +168,7 @@ void Checker::note_variable(const abi::Symbol& symbol, DeviceAddress address) {
   std::memcpy(block->snapshot, is_comparable ? block->data() : block->host.load(), block->bytes);
 }
 
-void Checker::begin_construct(const Construct& construct) {
+void Checker::on(const data::Construct& construct) {
   ConstructState state{.kind = construct.kind,
                        .origin = {.line = abi::source_line(construct.where)}};
   const abi::MapArrays& arrays = construct.arrays;
@@ -186,7 +191,8 @@ void Checker::begin_construct(const Construct& construct) {
   constructs_[construct.id] = std::move(state);
 }
 
-void Checker::end_construct(ConstructId id) {
+void Checker::on(const data::ConstructEnd& event) {
+  const auto& [id] = event;
   const std::scoped_lock guard(tables_lock());
   constructs_.erase(id);
 }
@@ -206,7 +212,8 @@ void Checker::free(DeviceAddress address) {
   memory_.free(*memory_.find(address));
 }
 
-void Checker::note_mapping(ConstructId id, const Mapping& mapping) {
+void Checker::on(const data::Mapping& mapping) {
+  const ConstructId id = mapping.construct;
   const std::scoped_lock guard(tables_lock());
   const ConstructState& construct = constructs_[id];
   Block& block = *memory_.find(mapping.device);
@@ -237,12 +244,14 @@ void Checker::end_block(DeviceAddress address, const Origin& origin) {
     check_for_lost_result(block, origin);
 }
 
-void Checker::note_unmapping(ConstructId id, DeviceAddress address) {
+void Checker::on(const data::Unmapping& event) {
+  const auto& [id, address] = event;
   const std::scoped_lock guard(tables_lock());
   end_block(address, constructs_[id].origin);
 }
 
-void Checker::note_allocation(DeviceAddress address, size_t bytes, const void* caller) {
+void Checker::on(const data::Allocation& event) {
+  const auto& [address, bytes, caller] = event;
   const std::scoped_lock guard(tables_lock());
   start();
   Block& block = *memory_.find(address);
@@ -251,7 +260,8 @@ void Checker::note_allocation(DeviceAddress address, size_t bytes, const void* c
   if (block.is_host_memory) std::memset(block.states, kWritten, bytes);
 }
 
-void Checker::note_free(DeviceAddress address, const void* caller) {
+void Checker::on(const data::Free& event) {
+  const auto& [address, caller] = event;
   const std::scoped_lock guard(tables_lock());
   end_block(address, {.returns = {caller}});
 }
@@ -301,7 +311,8 @@ void Checker::note_row(const Copy& row, const Origin& origin,
 }
 
 // Only an update or an exit is sure to copy. Whether a region does depends on what else is running.
-void Checker::note_copies(ConstructId id, std::span<const Copy> copies) {
+void Checker::on(const data::Copies& event) {
+  const auto& [id, copies] = event;
   if (copies.empty()) return;
   const ConstructState routine{.origin = id == nullptr ? Origin::of_this_call() : Origin{}};
   const std::scoped_lock guard(tables_lock());
@@ -329,24 +340,27 @@ void Checker::note_copies(ConstructId id, std::span<const Copy> copies) {
   }
 }
 
-void Checker::note_fill(DeviceAddress address, size_t bytes) {
+void Checker::on(const data::Fill& event) {
+  const auto& [address, bytes] = event;
   const Origin origin = Origin::of_this_call();
   const std::scoped_lock guard(tables_lock());
   copy_on_device(stretch_at(address, bytes, origin), {});
 }
 
-void Checker::note_dependences(TaskId parent, TaskId child,
-                               std::span<const abi::Dependence> dependences) {
+void Checker::on(const data::Dependences& event) {
+  const auto& [parent, child, dependences] = event;
   const std::scoped_lock guard(tables_lock());
   task_order_.note_dependences(parent, child, dependences);
 }
 
-void Checker::note_wait(TaskId parent) {
+void Checker::on(const data::Wait& event) {
+  const auto& [parent] = event;
   const std::scoped_lock guard(tables_lock());
   task_order_.note_wait(parent);
 }
 
-void Checker::note_accessible(uintptr_t host, size_t bytes) {
+void Checker::on(const data::Accessible& event) {
+  const auto& [host, bytes] = event;
   find_host_object(host);  // From now on its release is noted.
   const std::scoped_lock guard(tables_lock());
   memory_.allow(host, bytes);
@@ -432,4 +446,6 @@ void Checker::run(const Context& context, const sim::Launch& launch, sim::Outcom
 }  // namespace
 }  // namespace gantry::check
 
-gantry::backend::Checker& gantry::backend::gantry_checker() { return check::checker(); }
+gantry::events::data::Listener& gantry::events::data::gantry_data_listener() {
+  return check::checker();
+}

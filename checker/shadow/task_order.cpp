@@ -69,7 +69,7 @@ void TaskOrder::note_wait(TaskId parent) {
   }
 }
 
-Position TaskOrder::place(const backend::Checker::Construct& construct) {
+Position TaskOrder::place(const events::data::Construct& construct) {
   if (construct.deferred_by == nullptr) {
     const auto found = families_.find(construct.task);
     if (found == families_.end()) return {};

@@ -13,9 +13,9 @@
 #include <span>
 #include <unordered_map>
 
-#include "backends/checker.h"
 #include "checker/findings/sources.h"
 #include "checker/shadow/image.h"
+#include "events/data_events.h"
 
 namespace gantry::check {
 
@@ -72,19 +72,19 @@ struct Family {
   Ancestry with_dependences;
   Ancestry with_all_memory;
   std::unordered_map<uintptr_t, Users> users;
-  std::unordered_map<backend::Checker::TaskId, Ancestry> started;
+  std::unordered_map<events::data::TaskId, Ancestry> started;
   std::deque<std::shared_ptr<LaunchRecord>> launches;  ///< The newest kWindow.
 };
 
 class TaskOrder {
  public:
-  using TaskId = backend::Checker::TaskId;
+  using TaskId = events::data::TaskId;
 
-  /// As for backend::Checker.
+  /// As for events::data::Listener.
   void note_dependences(TaskId parent, TaskId child, std::span<const abi::Dependence> dependences);
   void note_wait(TaskId parent);
 
-  Position place(const backend::Checker::Construct& construct);
+  Position place(const events::data::Construct& construct);
 
  private:
   const std::shared_ptr<Family>& family_of(TaskId parent);

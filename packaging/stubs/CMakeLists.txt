@@ -26,13 +26,25 @@ function(add_stub target soname)
   # Two segments and no constructor: each mapping costs start-up time.
   target_link_options(${target}_stub PRIVATE -nostdlib LINKER:--no-as-needed
                       LINKER:--version-script=${stub_map} LINKER:--no-rosegment LINKER:-z,norelro)
+  # `gantry run` preloads the name gantry-SONAME where it cannot give a path. Python's threadpoolctl
+  # counts runtimes by the names of real files, so only one has its soname, and the others need it.
+  if(target STREQUAL omp)
+    set(file ${soname})
+    set(link gantry-${soname})
+  else()
+    set(file gantry-${soname})
+    set(link ${soname})
+    if(NOT target MATCHES omptarget)
+      target_link_libraries(${target}_stub PRIVATE omp_stub)
+    endif()
+  endif()
+  file(CREATE_LINK ${file} ${compat_dir}/${link} SYMBOLIC)
+  target_link_options(${target}_stub PRIVATE LINKER:-soname,${soname})
   set_target_properties(${target}_stub PROPERTIES
-    PREFIX "" OUTPUT_NAME ${soname} SUFFIX ""
+    PREFIX "" OUTPUT_NAME ${file} SUFFIX "" NO_SONAME ON
     LIBRARY_OUTPUT_DIRECTORY ${compat_dir}
     LINK_DEPENDS ${stub_map}
-    INSTALL_RPATH $ORIGIN/../..)
-  # `gantry run` preloads this name where it cannot give a path.
-  file(CREATE_LINK ${soname} ${compat_dir}/gantry-${soname} SYMBOLIC)
+    INSTALL_RPATH "$ORIGIN/../..;$ORIGIN")
   set_property(TARGET stubs APPEND PROPERTY GANTRY_SONAMES "\"${soname}\"")
 endfunction()
 

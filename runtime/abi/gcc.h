@@ -10,6 +10,15 @@
 
 namespace gantry::abi::gcc {
 
+/// A `bool` parameter. GCC sets only the low byte of its register, and Clang would read all 32
+/// bits.
+struct Bool {
+  uint32_t bits;
+
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  operator bool() const { return static_cast<uint8_t>(bits) != 0; }
+};
+
 /// The code of a region or task. Its one parameter is a struct of all its variables.
 using Function = void (*)(void* data);
 

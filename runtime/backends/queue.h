@@ -9,6 +9,7 @@
 #include <span>
 
 #include "abi/device_runtime.h"
+#include "backends/copy_command.h"
 #include "backends/sync_point.h"
 #include "base/call.h"
 #include "base/os.h"
@@ -21,21 +22,6 @@ using DeviceAddress = uintptr_t;
 
 /// A kernel in a loaded module. Only the backend knows what it points to.
 using Kernel = void*;
-
-struct Copy {
-  /// kOnDevice may read from another device of the same backend.
-  enum class Direction : uint8_t { kToDevice, kToHost, kOnDevice };
-
-  uintptr_t destination;
-  uintptr_t source;
-  size_t bytes;
-  Direction direction;
-
-  /// A strided copy repeats, each time this much further on.
-  size_t rows = 1;
-  size_t destination_pitch = 0;
-  size_t source_pitch = 0;
-};
 
 /// Carries out a copy both of whose ends the host can reach.
 inline void copy_on_host(const Copy& copy) {
@@ -59,7 +45,7 @@ struct Launch {
   std::array<uint32_t, 2> teams_yz;  ///< Only bare kernels have more than one dimension.
   std::array<uint32_t, 2> threads_yz;
   uint32_t* granted_teams = nullptr;  ///< Unless null, says by the end how many teams ran.
-  const void* construct = nullptr;    ///< A Checker::ConstructId.
+  const void* construct = nullptr;    ///< An events::data::ConstructId.
 };
 
 class Device;
@@ -69,6 +55,9 @@ class Continuation {
  public:
   /// Called on a thread of the backend, or on one that polls. It may use the queue again.
   virtual void resume(base::Status status) = 0;
+
+  /// In the child of a fork: whether this is for a thread that the child does not have.
+  virtual bool is_orphaned() const { return false; }
 
  protected:
   ~Continuation() = default;

@@ -42,6 +42,7 @@ bool write_all(int descriptor, std::span<const std::byte> bytes) {
 }
 
 const char* describe_file_error(int error) {
+  if (error == EMFILE) return "the process has as many files open as ulimit -n allows";
   return error == EFBIG ? "it needs a larger file than ulimit -f allows" : std::strerror(error);
 }
 

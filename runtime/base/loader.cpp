@@ -11,7 +11,7 @@
 #include <span>
 
 #include "base/diagnostics.h"
-#include "base/subprocess.h"
+#include "base/symbolizer.h"
 
 namespace gantry::base {
 
@@ -21,8 +21,8 @@ std::string LoadedObject::file() const {
   return is_library() ? path : format("/proc/%d/exe", getpid());
 }
 
-std::string LoadedObject::address_of_call(const void* code) const {
-  return format("%#lx", reinterpret_cast<uintptr_t>(code) - bias - 1);
+uintptr_t LoadedObject::address_of_call(const void* code) const {
+  return reinterpret_cast<uintptr_t>(code) - bias - 1;
 }
 
 LoadedObject loaded_object_at(const void* address) {
@@ -51,12 +51,9 @@ LoadedObject loaded_object_at(const void* address) {
 std::string line_of_call(const void* code) {
   const LoadedObject object = loaded_object_at(code);
   if (!object.contains(code)) return "";
-  const std::array<std::string, 4> command{"addr2line", "-e", object.file(),
-                                           object.address_of_call(code)};
-  std::string line = run_program(command, {}).output;
-  line = line.substr(0, line.find('\n'));
-  line = line.substr(0, line.rfind(" (discriminator"));
-  return line.ends_with(":?") || line.ends_with(":0") ? "" : line;
+  const InlinedFrames frames =
+      symbolize({"addr2line"}, object.file(), std::array{object.address_of_call(code)}).front();
+  return frames.empty() ? "" : frames.front().place();
 }
 
 LibraryPin::LibraryPin(const LoadedObject& object)

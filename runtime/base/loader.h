@@ -23,7 +23,7 @@ struct LoadedObject {
 
   /// For a symbolizer: the file, and the address in it of the call that returns to `code`.
   std::string file() const;
-  std::string address_of_call(const void* code) const;
+  uintptr_t address_of_call(const void* code) const;
 };
 
 /// The object that holds `address`; one that contains nothing if there is none.

@@ -5,17 +5,12 @@
 #include <hwloc.h>
 #include <unistd.h>
 
-#include <atomic>
-#include <string_view>
-
-#include "base/growing_set.h"
 #include "base/lazy.h"
 
 namespace gantry::base {
 namespace {
 
 constinit Lazy<std::optional<Machine>> first_discovery;
-constinit GrowingSet<std::vector<char*>> environment_copies;
 
 /// The functions used, from the library opened at run time.
 struct Hwloc {
@@ -40,39 +35,6 @@ struct Hwloc {
   GANTRY_HWLOC_FUNCTION(bitmap_next);
   GANTRY_HWLOC_FUNCTION(memattr_get_value);
 #undef GANTRY_HWLOC_FUNCTION
-};
-
-/// While one exists, hwloc finds no plugins. They only discover I/O devices, and loading them and
-/// their libraries takes several times as long as all the rest. A variable is hwloc's only switch
-/// for this, and setenv would free memory under other threads' getenv, so this swaps in a copy of
-/// the whole environment instead, and keeps it for any thread still reading it.
-class PluginsHidden {
- public:
-  PluginsHidden() : original_(std::atomic_ref(environ).load()) {
-    static constexpr const char* kSwitch = "HWLOC_PLUGINS_PATH=";
-    std::vector<char*> entries;
-    for (char** entry = original_; entry != nullptr && *entry != nullptr; ++entry) {
-      if (std::string_view(*entry).starts_with(kSwitch)) return;
-      entries.push_back(*entry);
-    }
-    entries.insert(entries.end(), {const_cast<char*>(kSwitch), nullptr});
-    copy_ = environment_copies.find_or_add(entries).data();
-    replace(original_, copy_);
-  }
-  ~PluginsHidden() {
-    if (copy_ != nullptr) replace(copy_, original_);
-  }
-  PluginsHidden(const PluginsHidden&) = delete;
-  PluginsHidden& operator=(const PluginsHidden&) = delete;
-
- private:
-  /// Gives way to whoever else has changed the environment meanwhile.
-  static void replace(char** from, char** to) {
-    std::atomic_ref(environ).compare_exchange_strong(from, to);
-  }
-
-  char** original_;
-  char** copy_ = nullptr;
 };
 
 /// Reads a loaded topology.
@@ -148,14 +110,13 @@ std::optional<Machine> discover_machine() {
   if (library == nullptr) return std::nullopt;
   const Hwloc hwloc = {.library = library};
   hwloc_topology_t topology = nullptr;
-  if (const PluginsHidden hidden; !hwloc.is_complete || hwloc.topology_init(&topology) != 0) {
+  if (!hwloc.is_complete || hwloc.topology_init(&topology) != 0) {
     return std::nullopt;
   }
   // Or else hwloc visits every CPU in turn to question it, although Linux has the answers.
   hwloc.topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
   std::optional<Machine> found;
   if (hwloc.topology_load(topology) == 0) found = Survey(hwloc, topology).machine();
-  // With no topology left, hwloc looks for plugins afresh if the program, or its MPI, uses it too.
   hwloc.topology_destroy(topology);
   return found;
 }

@@ -3,6 +3,7 @@
 #include <link.h>
 #include <linux/futex.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -18,11 +19,20 @@
 namespace gantry::base {
 namespace {
 
-// Under `ulimit -s unlimited`, which Fortran users set to get more stack, glibc gives only 2 MiB.
 constexpr size_t kLeastDefaultStack = size_t{8} << 20;
+// Under `ulimit -s unlimited`, which users set to get more stack, glibc gives only 2 MiB. Pages
+// cost nothing until they are touched, unless the address space is limited too.
+constexpr size_t kUnlimitedStack = size_t{256} << 20;
+constexpr size_t kStacksInLimitedSpace = 1024;
 constexpr size_t kLeastChosenStack = size_t{32} << 10;
 
 constinit std::atomic<size_t> chosen_stack_size = 0;
+
+rlim_t limit_of(int resource) {
+  rlimit limit{};
+  getrlimit(resource, &limit);
+  return limit.rlim_cur;
+}
 
 /// glibc takes these out of a new thread's stack, and threadprivate arrays make them many.
 size_t thread_local_bytes() {
@@ -70,6 +80,10 @@ void futex_wake(const std::atomic<uint32_t>& word, int count) {
 size_t stack_size() {
   if (const size_t chosen = chosen_stack_size.load(); chosen != 0) return chosen;
   if (settings().stack_size != 0) return settings().stack_size;
+  if (limit_of(RLIMIT_STACK) == RLIM_INFINITY) {
+    const rlim_t space = std::min(limit_of(RLIMIT_AS), limit_of(RLIMIT_DATA));
+    return std::clamp<size_t>(space / kStacksInLimitedSpace, kLeastDefaultStack, kUnlimitedStack);
+  }
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   size_t usual = 0;

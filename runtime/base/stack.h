@@ -9,6 +9,8 @@ namespace gantry::base {
 struct StackExtent {
   uintptr_t begin = 0;
   size_t size = 0;
+
+  bool operator==(const StackExtent&) const = default;
 };
 
 /// Slow on the process's first thread, where it reads /proc.

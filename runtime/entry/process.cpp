@@ -23,9 +23,11 @@
 #include "offload/devices.h"
 #include "offload/pinned_memory.h"
 #include "ompt/tool.h"
+#include "task/submitters.h"
 #include "team/current.h"
 #include "team/league.h"
 #include "team/root.h"
+#include "team/thread.h"
 
 namespace gantry::entry {
 namespace {
@@ -66,6 +68,7 @@ void before_fork() {
   pause_devices();
   offload::lock_for_fork();
   team::lock_for_fork();
+  task::submitters::lock_for_fork();
   base::slab::depot_lock().lock();
 }
 
@@ -74,7 +77,9 @@ void after_fork(bool in_child) {
   base::slab::depot_lock().unlock();
   team::resume_after_fork(in_child);
   if (in_child) backend::OnDemandThreads::forget_all_after_fork();
-  offload::resume_after_fork(in_child);
+  offload::resume_after_fork(
+      in_child, in_child ? team::Thread::forget_others() : std::vector<base::StackExtent>());
+  task::submitters::resume_after_fork(in_child);
   if (in_child) ompt::resume_in_child();
 }
 
@@ -92,6 +97,7 @@ void after_fork(bool in_child) {
     // The newest handler runs first. Running work needs the locks that a tool's own handler takes.
     pthread_atfork(pause_devices, nullptr, nullptr);
   };
+  task::submitters::host = &services;
   memory::pinning = {.add = offload::pinned_memory::add, .remove = offload::pinned_memory::remove};
   offload::add_backend("cpu", cpu_backend);
   offload::add_backend("cuda", cuda_backend);

@@ -21,7 +21,8 @@ inline constexpr int kHost = -1;
 /// One run of a target construct or of a memory routine. A deferred one may end on another thread.
 struct Target {
   enum class Kind : uint8_t { kKernel, kEnterData, kExitData, kUpdate, kRoutine } kind;
-  bool is_deferred = false;
+  bool is_deferred = false;  ///< The device runs it while its thread goes on.
+  bool has_nowait = false;
   int device;
   int queue = -1;  ///< No other target that is under way has the same.
   const char* kernel = nullptr;
@@ -37,6 +38,7 @@ struct Target {
   uint64_t encountering_id = 0;
   ToolData data;
   ToolData included_task;
+  void* held_records = nullptr;
 };
 
 struct Place {

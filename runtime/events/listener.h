@@ -54,8 +54,17 @@ class Listener {
 /// Set at most once, before any thread is past its first use of the runtime.
 inline constinit Listener* listener = nullptr;
 
+/// The listener needs each device construct to begin and end on one of the program's threads, with
+/// nothing but its own operations in between. So none is left to a device while its thread goes on,
+/// and kernels on the host's processors are as silent as a GPU's. It is set with `listener`.
+inline constinit bool are_synchronous = false;
+
+/// The calling thread is in such a silent kernel.
+inline constinit thread_local bool is_muted = false;
+
 [[gnu::always_inline]] inline bool are_heard() {
-  return kAreCompiledIn && __builtin_expect(static_cast<long>(listener != nullptr), 0) != 0;
+  return kAreCompiledIn && __builtin_expect(static_cast<long>(listener != nullptr), 0) != 0 &&
+         !is_muted;
 }
 
 // Only the copies below escape, so only the branch with a listener builds the event.

@@ -42,6 +42,7 @@ Activity::Activity(const events::Target& target) : target_(target) {
   task::Task& task = *task::running.task;
   const bool is_in_target_task = task.was_made_as_target;
   target_.is_deferred = task.is_on_device;
+  target_.has_nowait = task.is_on_device || (is_in_target_task && !task.is_undeferred);
   target_.encountering = is_in_target_task ? &task.parent->tool : &task.tool;
   target_.target_task = is_in_target_task ? &task.tool : nullptr;
   target_.queue = take_queue_number();

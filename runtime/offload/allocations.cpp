@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <string>
 
-#include "backends/checker.h"
 #include "base/diagnostics.h"
 #include "base/loader.h"
+#include "events/data_events.h"
 #include "offload/activity.h"
 #include "offload/messages.h"
 
@@ -39,8 +39,7 @@ void* Allocations::allocate(size_t bytes, backend::MemoryKind kind, events::Call
                   });
   auto* address = reinterpret_cast<void*>(block.address);
   if (address == nullptr) return nullptr;
-  if (backend::is_checking())
-    backend::gantry_checker().note_allocation(block.address, bytes, caller.code);
+  events::data::raise(events::data::Allocation{block.address, bytes, caller.code});
   const std::scoped_lock guard(lock_);
   live_[block.address] = {.block = block,
                           .bytes = bytes,
@@ -60,8 +59,7 @@ void Allocations::free(void* address, events::Caller caller) {
   freed_.push_front(record);
   if (freed_.size() > kRememberedFrees) freed_.pop_back();
   guard.unlock();
-  if (backend::is_checking())
-    backend::gantry_checker().note_free(record.block.address, caller.code);
+  events::data::raise(events::data::Free{record.block.address, caller.code});
 
   perform_routine({.kind = Operation::Kind::kFree,
                    .device = number_,

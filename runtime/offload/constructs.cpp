@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "backends/checker.h"
 #include "base/diagnostics.h"
+#include "events/data_events.h"
 #include "events/device_events.h"
 #include "offload/devices.h"
 #include "offload/job.h"
@@ -41,22 +41,21 @@ uint32_t thread_limit_clause() {
   return task.has_thread_limit_clause ? task.icvs.thread_limit : 0;
 }
 
-[[gnu::cold]] void tell_checker(const Plan& plan, const Device& device, const Construct& construct,
-                                Kind kind) {
-  using Checked = backend::Checker::Construct::Kind;
+[[gnu::always_inline]] events::data::Construct event_of(const Plan& plan, const Device& device,
+                                                        const Construct& construct, Kind kind) {
+  using Raised = events::data::Construct::Kind;
   const task::Task& task = *task::running.task;
-  backend::gantry_checker().begin_construct(
-      {.id = &plan,
-       .kind = kind == Kind::kKernel      ? Checked::kKernel
-               : kind == Kind::kEnterData ? Checked::kEnterData
-               : kind == Kind::kExitData  ? Checked::kExitData
-                                          : Checked::kUpdate,
-       .where = construct.where,
-       .arrays = construct.arrays,
-       .shares_host_memory = device.data.shares_host_memory,
-       .task = &task,
-       .deferred_by = task.is_on_device ? task.parent : nullptr,
-       .has_dependences = task.node != nullptr});
+  return {.id = &plan,
+          .kind = kind == Kind::kKernel      ? Raised::kKernel
+                  : kind == Kind::kEnterData ? Raised::kEnterData
+                  : kind == Kind::kExitData  ? Raised::kExitData
+                                             : Raised::kUpdate,
+          .where = construct.where,
+          .arrays = construct.arrays,
+          .shares_host_memory = device.data.shares_host_memory,
+          .task = &task,
+          .deferred_by = task.is_on_device ? task.parent : nullptr,
+          .has_dependences = task.node != nullptr};
 }
 
 /// What the four constructs share.
@@ -71,13 +70,11 @@ class ConstructJob : public Job {
         has_mappers_(construct.arrays.mappers != nullptr),
         plan_(device.data, {.where = construct.where, .device = device.number}, activity()),
         items_(construct.arrays) {
-    if (task::running.task->is_on_device) plan_.set_deferred();
-    if (backend::is_checking()) tell_checker(plan_, device, construct, kind);
+    if (task::running.task->is_on_device) plan_.set_deferred(task::running.task->creator);
+    events::data::raise(event_of(plan_, device, construct, kind));
   }
 
-  ~ConstructJob() override {
-    if (backend::is_checking()) backend::gantry_checker().end_construct(&plan_);
-  }
+  ~ConstructJob() override { events::data::raise(events::data::ConstructEnd{&plan_}); }
 
   /// Tells listeners of the mapped items. `locate` gives an item's device address, or zero.
   template <class Locate>

@@ -7,10 +7,10 @@
 #include <span>
 #include <vector>
 
-#include "backends/checker.h"
 #include "base/diagnostics.h"
 #include "base/loader.h"
 #include "base/settings.h"
+#include "events/data_events.h"
 #include "offload/image_choice.h"
 #include "offload/messages.h"
 #include "offload/pinned_memory.h"
@@ -224,7 +224,7 @@ std::string why_on_host(int64_t number) {
 }
 
 void report_fallback(const Device& device, const abi::Location* where, const std::string& reason) {
-  if (backend::is_checking()) backend::gantry_checker().note_fallback(reason.c_str());
+  events::data::raise(events::data::Fallback{reason.c_str()});
   const std::string prefix = abi::message_prefix(where);
   if (base::settings().offload == OffloadPolicy::kMandatory) {
     base::fail("%sOMP_TARGET_OFFLOAD=mandatory, but device %d cannot be used here: %s",
@@ -280,10 +280,10 @@ void lock_for_fork() {
   for (const KnownBackend& one : backends()) one.backend->lock_for_fork();
 }
 
-void resume_after_fork(bool in_child) {
+void resume_after_fork(bool in_child, std::span<const base::StackExtent> lost_stacks) {
   for (const KnownBackend& one : backends()) one.backend->resume_after_fork(in_child);
   for_each_open_device([&](Device& device) {
-    if (in_child) device.data.table.forget_other_threads();
+    if (in_child) device.data.table.forget_other_threads(lost_stacks);
     device.data.pool.lock().unlock();
     device.data.table.lock().unlock();
     device.allocations.lock().unlock();

@@ -65,6 +65,6 @@ void unregister_program(const abi::BinaryDescriptor& descriptor);
 /// Around fork.
 void pause_for_fork();
 void lock_for_fork();
-void resume_after_fork(bool in_child);
+void resume_after_fork(bool in_child, std::span<const base::StackExtent> lost_stacks);
 
 }  // namespace gantry::offload

@@ -71,6 +71,7 @@ class Job : backend::Continuation {
   void start_deferred(task::Task& task);
   bool start_in_chain();
   void resume(base::Status status) final;
+  bool is_orphaned() const final { return task_->creator != task::this_thread(); }
 
   Device* device_;
   const abi::Location* where_;

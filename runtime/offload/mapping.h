@@ -30,7 +30,7 @@ struct Range {
 struct Transit {
   std::atomic<bool> is_submitted = false;
   backend::SyncPoint end;
-  const void* waiter = nullptr;  ///< Identifies the thread of a blocking construct.
+  const void* owner = nullptr;  ///< The thread that met the construct, as in Task::creator.
 };
 
 /// The device pointers inside a mapping, which copies must leave alone in both directions. A bit

@@ -1,4 +1,6 @@
 #include "offload/mapping_table.h"
+#include "base/invariant.h"
+#include "task/completion.h"
 
 #include <shared_mutex>
 
@@ -76,17 +78,21 @@ Mapping* MappingTable::matching(uintptr_t address) const {
 }
 
 void MappingTable::insert(Mapping& mapping) {
+  GANTRY_ASSERT(!mapping.is_in_table, "a mapping is in the table twice");
+  GANTRY_ASSERT(first_overlap(mapping.host) == nullptr, "two mappings overlap");
   mapping.is_in_table = true;
   tree_.insert(mapping.host.begin, &mapping);
 }
 
 void MappingTable::erase(Mapping& mapping) {
+  GANTRY_ASSERT(mapping.is_in_table, "a mapping that is not in the table is erased");
   mapping.is_in_table = false;
   tree_.erase(mapping.host.begin);
   ++erasures_;
 }
 
 void MappingTable::announce(Transit& transit, backend::SyncPoint end) {
+  GANTRY_ASSERT(!transit.is_submitted.load(), "a transfer is submitted twice");
   transit.end = end;
   // Release: publishes the point and the device addresses. The addition orders it for sleepers.
   transit.is_submitted.store(true, std::memory_order_release);
@@ -99,15 +105,20 @@ void MappingTable::settle(Mapping& mapping) {
   if (mapping.is_in_table && mapping.is_unreferenced()) erase(mapping);
 }
 
-void MappingTable::forget_other_threads() {
+void MappingTable::forget_other_threads(std::span<const base::StackExtent> their_stacks) {
   lock_.forget_readers();
+  const auto erase_if = [&](Range range, auto is_theirs) {
+    for (Mapping* mapping = first_overlap(range); mapping != nullptr;
+         mapping = next_overlap(range, *mapping)) {
+      if (is_theirs(*mapping)) erase(*mapping);
+    }
+  };
+  for (const base::StackExtent& stack : their_stacks)
+    erase_if({stack.begin, stack.begin + stack.size}, [](const Mapping&) { return true; });
   if (transits_ == 0) return;
-  for (Mapping* mapping = first_overlap(kEverything); mapping != nullptr;
-       mapping = next_overlap(kEverything, *mapping)) {
-    const Transit* transit = mapping->transit;
-    if (transit != nullptr && transit->waiter != nullptr && transit->waiter != this_thread())
-      erase(*mapping);
-  }
+  erase_if(kEverything, [](const Mapping& mapping) {
+    return mapping.transit != nullptr && mapping.transit->owner != task::this_thread();
+  });
 }
 
 Mapping* MappingTable::first_in_transit(const Item& item) const {
@@ -144,6 +155,7 @@ void MappingTable::await_transits_slowly(const Items& items) {
 // A waiter has planned nothing yet, and those that it waits for wait only for their device, so
 // there is no cycle. The transit belongs to its plan, and may be read only under the lock.
 void MappingTable::await_transit(Mapping& mapping) {
+  GANTRY_ASSERT(mapping.transit != nullptr, "a thread waits for a mapping that is at rest");
   const uint32_t announcements = announcements_.load();
   const bool is_submitted = mapping.transit->is_submitted.load();
   const backend::SyncPoint end = is_submitted ? mapping.transit->end : backend::SyncPoint{};

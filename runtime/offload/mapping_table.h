@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/function_ref.h"
+#include "base/stack.h"
 #include "base/wait.h"
 #include "offload/address_tree.h"
 #include "offload/items.h"
@@ -85,10 +86,9 @@ class MappingTable {
   void end_transit() { --transits_; }
   void announce(Transit& transit, backend::SyncPoint end);
 
-  static const void* this_thread() { return __builtin_thread_pointer(); }
-
-  /// In the child of a fork: drops what vanished threads were mapping or unmapping.
-  void forget_other_threads();
+  /// In the child of a fork: drops what vanished threads were mapping or unmapping, and what lies
+  /// in their stacks, which the C library gives to new threads.
+  void forget_other_threads(std::span<const base::StackExtent> their_stacks);
 
   /// Ends a mapping's transit, whose copies are done. A drained one leaves the table.
   void settle(Mapping& mapping);

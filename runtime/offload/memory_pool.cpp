@@ -4,8 +4,8 @@
 #include <bit>
 #include <utility>
 
-#include "backends/checker.h"
 #include "base/sanitizer.h"
+#include "events/data_events.h"
 
 namespace gantry::offload {
 
@@ -14,7 +14,7 @@ using backend::DeviceAddress;
 namespace {
 
 /// The checker and the sanitizers want to see each block come and go.
-bool is_watched() { return backend::is_checking() || base::sanitizer::watches_memory(); }
+bool is_watched() { return events::data::are_heard() || base::sanitizer::watches_memory(); }
 
 }  // namespace
 

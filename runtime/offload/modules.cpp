@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "backends/batch.h"
-#include "backends/checker.h"
 #include "base/diagnostics.h"
 #include "base/settings.h"
+#include "events/data_events.h"
 #include "offload/activity.h"
 #include "offload/pinned_memory.h"
 
@@ -102,7 +102,7 @@ Modules::Loaded Modules::load(const std::shared_ptr<Program>& program, int devic
     loaded.objects.reset();
     loaded.module.reset();
     loaded.addresses.clear();
-    loaded.failure = base::format("the device code in '%s' is damaged or cannot be loaded: %s",
+    loaded.failure = base::format("the device code in '%s' cannot be loaded: %s",
                                   program->object.name().c_str(), status.reason());
   }
   return loaded;
@@ -209,8 +209,7 @@ Modules::Installed Modules::install(Loaded& loaded) {
                   {.begin = address_of(symbol), .end = address_of(symbol) + bytes_of(symbol)},
                   address, Mapping::Kind::kDeclared, symbol.name);
     if (!is_first) address = 0;
-    if (backend::is_checking() && is_first)
-      backend::gantry_checker().note_variable(symbol, address);
+    if (is_first) events::data::raise(events::data::Variable{symbol, address});
   }
   outcome_ = std::max(outcome_.load(),
                       loaded.module != nullptr ? Outcome::kSomeCode : Outcome::kOnlyFailures);

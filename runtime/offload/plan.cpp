@@ -1,13 +1,15 @@
 // What all plans share, and carrying them out.
 #include "offload/plan.h"
 
+#include "task/completion.h"
+
 #include <algorithm>
 #include <bit>
 #include <utility>
 
-#include "backends/checker.h"
 #include "base/os.h"
 #include "base/stack.h"
+#include "events/data_events.h"
 
 namespace gantry::offload {
 namespace {
@@ -26,8 +28,9 @@ size_t alignment_for(const Mapping& mapping) {
                    std::min(alignment_of(mapping.base), largest_inside)});
 }
 
-backend::Checker::Mapping for_checker(const Mapping& mapping) {
-  return {.host = mapping.host.begin,
+events::data::Mapping event_of(const Plan& plan, const Mapping& mapping) {
+  return {.construct = &plan,
+          .host = mapping.host.begin,
           .bytes = mapping.host.size(),
           .base = mapping.base,
           .device = mapping.device,
@@ -66,7 +69,7 @@ void Plan::put_in_transit(Mapping& mapping) {
   if (!std::exchange(has_transit_, true)) {
     // Relaxed: nobody can see the transit before the table's lock is released.
     transit_.is_submitted.store(false, std::memory_order_relaxed);
-    transit_.waiter = is_deferred_ ? nullptr : MappingTable::this_thread();
+    transit_.owner = is_deferred_ ? creator_ : task::this_thread();
     table_.begin_transit();
   }
   pin(mapping);
@@ -114,7 +117,7 @@ void Plan::take_memory(Mapping& mapping) {
   mapping.block = data_.pool.allocate(offset + mapping.host.size(), alignment);
   if (mapping.block.address == 0) fail_out_of_memory(site_, mapping, data_.pool.why_no_memory());
   mapping.device = mapping.block.address + offset;
-  if (backend::is_checking()) backend::gantry_checker().note_mapping(this, for_checker(mapping));
+  events::data::raise(event_of(*this, mapping));
 }
 
 void Plan::allocate(Mapping& mapping) {
@@ -132,7 +135,7 @@ void Plan::allocate(Mapping& mapping) {
 }
 
 void Plan::free_memory(const Mapping& mapping) {
-  if (backend::is_checking()) backend::gantry_checker().note_unmapping(this, mapping.device);
+  events::data::raise(events::data::Unmapping{this, mapping.device});
   if (activity_ == nullptr) return data_.pool.release(mapping.block);
   activity_->perform({.kind = Operation::kFree,
                       .device = site_.device,
@@ -163,7 +166,7 @@ bool Plan::submit_work(backend::Queue& queue) {
                                    .bytes = sizeof attachment.value,
                                    .direction = Direction::kToDevice});
   }
-  if (backend::is_checking()) backend::gantry_checker().note_copies(this, copies_);
+  events::data::raise(events::data::Copies{this, copies_});
   if (activity_ != nullptr) {
     activity_->copy(queue, {.source = site_.device, .destination = site_.device}, copies_,
                     copied_variables_);

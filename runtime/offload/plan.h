@@ -61,7 +61,10 @@ class Plan {
   }
 
   /// Says that the host may be ending by the time that copies to it run.
-  void set_deferred() { is_deferred_ = true; }
+  void set_deferred(const void* creator) {
+    is_deferred_ = true;
+    creator_ = creator;
+  }
 
   /// Says that its references are a data construct's, and so outlast it.
   void set_lasting() { is_lasting_ = true; }
@@ -136,6 +139,7 @@ class Plan {
   uint64_t number_ = 0;
   uint64_t erasures_at_entry_ = kNotEntered;
   bool entered_by_sharing_ = false;
+  const void* creator_ = nullptr;  ///< Of a deferred construct's task.
   bool is_deferred_ = false;
   bool is_lasting_ = false;
   bool has_transit_ = false;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backends/checker.h"
+#include "events/data_events.h"
 
 namespace gantry::offload::registry {
 namespace {
@@ -18,9 +18,7 @@ void add(const abi::BinaryDescriptor& descriptor) {
   program->descriptor = &descriptor;
   program->object = base::loaded_object_at(&descriptor);
   program->binary = abi::read_binary(descriptor);
-  if (backend::is_checking()) {
-    backend::gantry_checker().note_program(program->object.name().c_str(), program->binary);
-  }
+  events::data::raise(events::data::Program{program->object.name().c_str(), program->binary});
   const std::scoped_lock guard(registry_lock);
   registered.push_back(program);
   add_requirements(program->binary.requirements);

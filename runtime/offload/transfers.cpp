@@ -5,8 +5,8 @@
 #include <memory>
 #include <utility>
 
-#include "backends/checker.h"
 #include "backends/copy_pieces.h"
+#include "events/data_events.h"
 #include "offload/job.h"
 #include "task/head_start.h"
 
@@ -41,7 +41,7 @@ class CopyJob final : public RoutineJob {
 
   bool step(backend::Queue& queue) override {
     if (std::exchange(is_submitted_, true)) return false;
-    if (backend::is_checking()) backend::gantry_checker().note_copies(nullptr, copies_);
+    events::data::raise(events::data::Copies{nullptr, copies_});
     if (&from_ != &device()) queue.read_from(from_.hardware);
     copy(queue, route_, copies_);
     return true;
@@ -116,7 +116,7 @@ class FillJob final : public RoutineJob {
 
   bool step(backend::Queue& queue) override {
     if (bytes_ == 0) return false;
-    if (backend::is_checking()) backend::gantry_checker().note_fill(address_, bytes_);
+    events::data::raise(events::data::Fill{address_, bytes_});
     const size_t bytes = std::exchange(bytes_, 0);
     activity() != nullptr ? activity()->fill(queue, address_, value_, bytes)
                           : queue.fill(address_, value_, bytes);

@@ -26,7 +26,7 @@ ompt_set_result_t set_callback(ompt_callbacks_t event, ompt_callback_t callback)
   if (callback != nullptr && is_other_form_registered(event)) return ompt_set_error;
   detail::callbacks[event] = callback;
   // The compiled code deals out a static schedule's later chunks, and the sections, by itself.
-  return event == ompt_callback_dispatch ? ompt_set_sometimes : ompt_set_always;
+  return event == ompt_callback_dispatch ? ompt_set_sometimes_paired : ompt_set_always;
 }
 
 int get_callback(ompt_callbacks_t event, ompt_callback_t* callback) {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -66,7 +67,7 @@ ompt_target_t kind_of(const Target& target) {
                                     ompt_target_update};
   constexpr std::array kDeferred = {ompt_target_nowait, ompt_target_enter_data_nowait,
                                     ompt_target_exit_data_nowait, ompt_target_update_nowait};
-  return pick(target.is_deferred ? kDeferred : kBlocking, target.kind);
+  return pick(target.has_nowait ? kDeferred : kBlocking, target.kind);
 }
 
 ompt_target_data_op_t kind_of(const Operation& operation) {
@@ -94,21 +95,60 @@ unsigned map_flags(uint64_t type, Target::Kind construct) {
                          flag(abi::kMapDelete, ompt_target_map_flag_delete);
   const unsigned otherwise = construct == Target::Kind::kExitData ? ompt_target_map_flag_release
                                                                   : ompt_target_map_flag_alloc;
-  return (flags != 0 ? flags : otherwise) | flag(abi::kMapImplicit, ompt_target_map_flag_implicit);
+  return (flags != 0 ? flags : otherwise) | flag(abi::kMapImplicit, ompt_target_map_flag_implicit) |
+         flag(abi::kMapAlways, ompt_target_map_flag_always) |
+         flag(abi::kMapPresent, ompt_target_map_flag_present) |
+         flag(abi::kMapClose, ompt_target_map_flag_close);
 }
 
-void trace_target(Moment moment, const Target& target) {
+/// Tools take a copy between devices for the work of the one that it comes from.
+int tracing_device_of(const Operation& operation) {
+  const bool is_from_device =
+      operation.kind == Operation::Kind::kCopy && operation.from.device != events::kHost;
+  return is_from_device ? operation.from.device : operation.device;
+}
+
+/// Score-P aborts on a record of any other kind.
+bool is_traced_for_every_tool(Operation::Kind kind) {
+  using enum Operation::Kind;
+  return kind == kAllocate || kind == kFree || kind == kCopy || kind == kKernel;
+}
+
+struct HeldRecord {
+  Trace* trace;
+  Trace::Kind kind;
+  ompt_record_ompt_t record;
+};
+using HeldRecords = base::SmallVector<HeldRecord, 8>;
+
+/// Score-P frees what it knows of a construct when it has a record for each operation so far. So a
+/// construct's records wait for its end, and no buffer can come back with only some of them early.
+void add_record(Target& target, const HeldRecord& one) {
+  if (!events::are_synchronous) return one.trace->add(one.kind, one.record);
+  if (target.held_records == nullptr) target.held_records = new HeldRecords;
+  static_cast<HeldRecords*>(target.held_records)->push_back(one);
+}
+
+void release_records(Target& target) {
+  const std::unique_ptr<HeldRecords> held(static_cast<HeldRecords*>(target.held_records));
+  if (held == nullptr) return;
+  for (const HeldRecord& one : *held) one.trace->add(one.kind, one.record);
+}
+
+void trace_target(Moment moment, Target& target) {
   Trace* trace = trace_for(target.device, Trace::Kind::kTarget);
   if (trace == nullptr) return;
-  trace->add(Trace::Kind::kTarget, {.time = static_cast<ompt_device_time_t>(base::now()),
-                                    .thread_id = own_thread_id(),
-                                    .target_id = id_of(target),
-                                    .record = {.target = {.kind = kind_of(target),
-                                                          .endpoint = endpoint(moment),
-                                                          .device_num = target.device,
-                                                          .task_id = target.encountering_id,
-                                                          .target_id = id_of(target),
-                                                          .codeptr_ra = target.caller.code}}});
+  add_record(target, {trace,
+                      Trace::Kind::kTarget,
+                      {.time = static_cast<ompt_device_time_t>(base::now()),
+                       .thread_id = own_thread_id(),
+                       .target_id = id_of(target),
+                       .record = {.target = {.kind = kind_of(target),
+                                             .endpoint = endpoint(moment),
+                                             .device_num = target.device,
+                                             .task_id = target.encountering_id,
+                                             .target_id = id_of(target),
+                                             .codeptr_ra = target.caller.code}}}});
 }
 
 void report_target(Moment moment, Target& target) {
@@ -188,6 +228,7 @@ class DeviceListener final : public events::DeviceListener {
     if (moment == Moment::kEnd) {
       if (target.kind != Target::Kind::kRoutine) trace_target(moment, target);
       report_target(moment, target);
+      release_records(target);
       if (!target.is_deferred) leave_construct();
       return;
     }
@@ -219,10 +260,12 @@ class DeviceListener final : public events::DeviceListener {
     }
     is_kernel ? report_submit(moment, operation) : report_data_operation(moment, operation);
     if (moment == Moment::kBegin) {
-      operation.is_traced = trace_for(operation.device, kind) != nullptr;
+      operation.is_traced = trace_for(tracing_device_of(operation), kind) != nullptr &&
+                            (!events::are_synchronous || is_traced_for_every_tool(operation.kind));
       operation.is_timed |= operation.is_traced;
     } else if (operation.is_traced) {
-      devices[operation.device].load()->trace.add(kind, record_of(operation));
+      add_record(*operation.target, {&devices[tracing_device_of(operation)].load()->trace, kind,
+                                     record_of(operation)});
     }
   }
 
@@ -292,6 +335,12 @@ class DeviceListener final : public events::DeviceListener {
 events::DeviceListener& device_listener() {
   static constinit DeviceListener listener;
   return listener;
+}
+
+void for_each_trace(base::FunctionRef<void(Trace&)> visit) {
+  for (Device* device : devices) {
+    if (device != nullptr) visit(device->trace);
+  }
 }
 
 void finalize_devices() {

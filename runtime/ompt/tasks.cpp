@@ -10,7 +10,10 @@ namespace {
 
 using DependenceList = base::SmallVector<ompt_dependence_t, 8>;
 
-int flags_of(events::TaskTraits traits) {
+/// A task outside any parallel region runs as soon as it can, and Score-P has no room to defer it.
+int flags_of(events::TaskTraits traits, const Activation& outer) {
+  const bool is_outside_regions = (outer.implicit->flags & ompt_task_initial) != 0;
+  traits.is_undeferred |= events::are_synchronous && is_outside_regions;
   return (traits.is_target ? ompt_task_target : ompt_task_explicit) |
          (traits.is_undeferred ? ompt_task_undeferred : 0) |
          (traits.is_untied ? ompt_task_untied : 0) | (traits.is_final ? ompt_task_final : 0);
@@ -61,7 +64,8 @@ void HostListener::on(const events::TaskCreated& created) {
   const Entered entered(created.caller);
   entered.task().newest_child = created.task;
   entered.task().creating_frame = created.caller.frame;
-  report_creation(*created.task, flags_of(created.traits), created.dependences, entered);
+  report_creation(*created.task, flags_of(created.traits, entered.task()), created.dependences,
+                  entered);
 }
 
 void HostListener::on(const events::TaskEdge& edge) {
@@ -78,7 +82,7 @@ void HostListener::on(const events::TaskEntered& entered) {
 
   Activation& task = prepare_activation();
   task.data = data_of(entered.task->data);
-  task.flags = flags_of(entered.traits);
+  task.flags = flags_of(entered.traits, suspended);
   task.code = return_address_in(entered.call.function);
   task.where = entered.task->where;
   task.variables = entered.variables;

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "abi/export.h"
+#include "base/sanitizer.h"
 #include "base/topology.h"
 #include "offload/devices.h"
 #include "ompt/callbacks.h"
@@ -37,10 +38,20 @@ void finalize_on_request() {
   finalize();
 }
 
+constinit bool takes_asynchronous_events = false;
+
+int take_asynchronous_events() {
+  if (events::listener != nullptr) return 0;
+  takes_asynchronous_events = true;
+  return 1;
+}
+
 ompt_interface_fn_t look_up(const char* name) {
   const EntryPoint own[] = {
       entry_point<ompt_set_callback_t>("ompt_set_callback", set_callback),
       entry_point<ompt_get_callback_t>("ompt_get_callback", get_callback),
+      entry_point<ompx_take_asynchronous_events_t>("ompx_take_asynchronous_events",
+                                                   take_asynchronous_events),
       entry_point<ompt_finalize_tool_t>("ompt_finalize_tool", finalize_on_request)};
   const ompt_interface_fn_t found = find_entry_point(own, name);
   return found != nullptr ? found : look_up_inquiry(name);
@@ -58,6 +69,8 @@ void start_tool() {
   if (tool->initialize(look_up, events::kHost, &tool->tool_data) == 0) return close_callbacks();
 
   team::stop_workers();  // Any that the initializer used have not been announced.
+  // ThreadSanitizer watches kernels on the host, so Archer must hear how their threads meet.
+  events::are_synchronous = !takes_asynchronous_events && !base::sanitizer::looks_for_races();
   events::listener = &host_listener();
   events::add_device_listener(device_listener());
   active = tool;

@@ -1,6 +1,8 @@
 #include "ompt/trace.h"
 
+#include <algorithm>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "base/diagnostics.h"
@@ -35,14 +37,23 @@ int advance_cursor(ompt_device_t* /*device*/, ompt_buffer_t* buffer, size_t byte
   return 1;
 }
 
-Trace& trace_of(ompt_device_t* device) {
-  if (device == nullptr) {
-    base::fail("an OMPT tool passed a null device; use the one that device_initialize was given");
-  }
-  return *static_cast<Trace*>(device);
+/// The least of the results, or `if_none`. TAU and APEX pass a null device and mean all of them.
+template <class Result, class Action>
+Result for_device(ompt_device_t* device, Result if_none, Action action) {
+  if (device != nullptr) return action(*static_cast<Trace*>(device));
+  std::optional<Result> least;
+  for_each_trace([&](Trace& trace) {
+    const Result result = action(trace);
+    least = std::min(least.value_or(result), result);
+  });
+  return least.value_or(if_none);
 }
 
-int as_int(bool has_worked) { return has_worked ? 1 : 0; }
+void get_buffer_limits(ompt_device_t* /*device*/, int* most_at_once, size_t* recommended_bytes) {
+  constexpr size_t kRecords = 1024;
+  if (most_at_once != nullptr) *most_at_once = 1;
+  if (recommended_bytes != nullptr) *recommended_bytes = kRecords * sizeof(Record);
+}
 
 }  // namespace
 
@@ -153,7 +164,10 @@ ompt_interface_fn_t look_up_tracing(const char* name) {
   using Cursor = ompt_buffer_cursor_t;
   const EntryPoint all[] = {
       GANTRY_TRACING(ompt_get_device_num_procs,
-                     [](Device device) { return trace_of(device).processors(); }),
+                     [](Device device) {
+                       return for_device(device, 0,
+                                         [](Trace& trace) { return trace.processors(); });
+                     }),
       GANTRY_TRACING(ompt_get_device_time,
                      [](Device) { return static_cast<ompt_device_time_t>(base::now()); }),
       GANTRY_TRACING(ompt_translate_time,
@@ -162,20 +176,30 @@ ompt_interface_fn_t look_up_tracing(const char* name) {
                      }),
       GANTRY_TRACING(ompt_set_trace_ompt,
                      [](Device device, unsigned enable, unsigned event) {
-                       return trace_of(device).select(event, enable != 0);
+                       return for_device(device, ompt_set_error, [&](Trace& trace) {
+                         return trace.select(event, enable != 0);
+                       });
                      }),
       GANTRY_TRACING(ompt_start_trace,
                      [](Device device, ompt_callback_buffer_request_t request,
                         ompt_callback_buffer_complete_t complete) {
-                       return as_int(trace_of(device).start(request, complete));
+                       return for_device(
+                           device, 0, [&](Trace& trace) { return trace.start(request, complete); });
                      }),
-      GANTRY_TRACING(
-          ompt_pause_trace,
-          [](Device device, int pause) { return as_int(trace_of(device).pause(pause != 0)); }),
+      GANTRY_TRACING(ompt_pause_trace,
+                     [](Device device, int pause) {
+                       return for_device(device, 0,
+                                         [&](Trace& trace) { return trace.pause(pause != 0); });
+                     }),
       GANTRY_TRACING(ompt_flush_trace,
-                     [](Device device) { return as_int(trace_of(device).flush()); }),
+                     [](Device device) {
+                       return for_device(device, 0, [&](Trace& trace) { return trace.flush(); });
+                     }),
       GANTRY_TRACING(ompt_stop_trace,
-                     [](Device device) { return as_int(trace_of(device).stop()); }),
+                     [](Device device) {
+                       return for_device(device, 0, [&](Trace& trace) { return trace.stop(); });
+                     }),
+      GANTRY_TRACING(ompt_get_buffer_limits, get_buffer_limits),
       GANTRY_TRACING(ompt_advance_buffer_cursor, advance_cursor),
       GANTRY_TRACING(ompt_get_record_type,
                      [](ompt_buffer_t*, Cursor cursor) {

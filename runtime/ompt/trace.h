@@ -9,6 +9,8 @@
 #include <cstdint>
 #include <mutex>
 
+#include "base/function_ref.h"
+
 namespace gantry::entry::ompt {
 
 /// The tool's ompt_device_t points to it. The thread that fills a buffer delivers it, so there is
@@ -70,6 +72,9 @@ class Trace {
   Buffer buffer_;
   uint64_t lost_ = 0;
 };
+
+/// Defined with the devices, in device_listener.cpp.
+void for_each_trace(base::FunctionRef<void(Trace&)> visit);
 
 /// The lookup function of every device, and what is said of it.
 ompt_interface_fn_t look_up_tracing(const char* name);

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/invariant.h"
 #include "base/settings.h"
 #include "base/slab.h"
 #include "events/listener.h"
@@ -11,11 +12,10 @@
 #include "task/head_start.h"
 #include "task/reports.h"
 #include "task/scheduler.h"
+#include "task/submitters.h"
 
 namespace gantry::task {
 namespace {
-
-const void* this_thread() { return &running; }
 
 Weight child_weight(const Task& task) { return task.counts_as_child ? kChild : 0; }
 
@@ -59,6 +59,7 @@ void free_task(Task& task) { base::slab::release(&task, task.bytes); }
 
 /// Hands the count of children over to whichever thread will finish the last of them.
 void publish_children(Task& task) {
+  GANTRY_ASSERT(!task.code_has_ended, "a task's code has ended twice");
   task.code_has_ended = true;
   const Weight published = task.children_here + kEnded;
   if (task.children_elsewhere.fetch_add(published) + published == kEnded) report(task, kSubtree);
@@ -91,30 +92,6 @@ void submit_one(Task& target, Released& rest) {
   unsubmitted = nullptr;
 }
 
-/// Submits at once, for no thread of the team may be free to. A target task that finishes on the
-/// spot releases the next one, so nested calls only add to the outermost call's lists.
-void submit(Released& targets) {
-  if (unsubmitted != nullptr) {
-    for (Task* target : targets.ready) unsubmitted->ready.push_back(target);
-    for (Task* target : targets.caught_up) unsubmitted->caught_up.push_back(target);
-    return;
-  }
-  // Catching up comes first, since a task with a head start may wait for one that has yet to.
-  for (;;) {
-    if (!targets.caught_up.empty()) [[unlikely]] {
-      Task& target = *targets.caught_up.back();
-      targets.caught_up.pop_back();
-      catch_up_one(target, targets);
-    } else if (!targets.ready.empty()) {
-      Task& target = *targets.ready.back();
-      targets.ready.pop_back();
-      submit_one(target, targets);
-    } else {
-      return;
-    }
-  }
-}
-
 [[gnu::noinline]] void release_successors(Task& task, Origin origin) {
   Arena& arena = *task.arena;
   Seat& seat = *running.seat;
@@ -139,6 +116,7 @@ void destroy_privates(Task& task) {
 }
 
 void drop_hold(Task& task) {
+  GANTRY_ASSERT(task.has_holds && task.holds.load() > 0, "a task has lost a hold that it had not");
   if (task.holds.fetch_sub(1) != 1) return;
   if (task.is_on_device) destroy_privates(task);
   if (events::are_heard()) report_release(task);
@@ -213,6 +191,7 @@ bool ends_simply(const Task& task) {
 }
 
 [[gnu::always_inline]] void leave(Task& task, Task* suspended) {
+  GANTRY_ASSERT(running.task == &task, "a thread leaves a task that it is not running");
   call_other_parts(task);
   if (!ends_simply(task)) [[unlikely]] {
     return leave_in_full(task, suspended);
@@ -228,6 +207,7 @@ bool ends_simply(const Task& task) {
 
 // The parent is suspended below on this thread, so until now nobody could look at its counts.
 [[gnu::always_inline]] void leave_new(Task& task, Task* parent, size_t bytes) {
+  GANTRY_ASSERT(running.task == &task, "a thread leaves a task that it is not running");
   call_other_parts(task);
   if (!ends_simply(task)) [[unlikely]] {
     return adopt_and_leave(task);
@@ -243,6 +223,7 @@ bool ends_simply(const Task& task) {
 [[gnu::always_inline]] void adopt(Task& task) {
   Task& parent = *task.parent;
   task.creator = this_thread();
+  GANTRY_ASSERT(!parent.code_has_ended, "a task whose code has ended has a new child");
   parent.children_here += kChild + kSubtree;
   if (task.group != nullptr && task.group->owner == &parent) {
     task.counts_in_group = true;
@@ -251,6 +232,7 @@ bool ends_simply(const Task& task) {
 }
 
 [[gnu::always_inline]] Task* enter(Task& task, void* frame, events::Invoker invoker) {
+  GANTRY_ASSERT(running.task != &task && !task.code_has_ended, "a task is run twice");
   task.floor = running.seat->deque.bottom();
   task.inbox_floor = running.seat->arena->inbox.arrivals();
   if (events::are_heard()) report_entry(task, frame, invoker);
@@ -277,6 +259,26 @@ void run_dequeued(Task& task) {
   run(task);
 }
 
+// A target task that finishes on the spot releases the next one, so nested calls only add to the
+// outermost call's lists.
+void submit(Released& targets) {
+  if (unsubmitted != nullptr) return unsubmitted->add(targets);
+  // Catching up comes first, since a task with a head start may wait for one that has yet to.
+  for (;;) {
+    if (!targets.caught_up.empty()) [[unlikely]] {
+      Task& target = *targets.caught_up.back();
+      targets.caught_up.pop_back();
+      catch_up_one(target, targets);
+    } else if (!targets.ready.empty()) {
+      Task& target = *targets.ready.back();
+      targets.ready.pop_back();
+      submit_one(target, targets);
+    } else {
+      return;
+    }
+  }
+}
+
 void end_head_start(Task& task) {
   Released released;
   released.caught_up.push_back(&task);
@@ -291,9 +293,18 @@ void hold_for_event(Task& task) {
 }
 
 void fulfil(Task& task) {
+  GANTRY_ASSERT(task.is_detachable, "a task without an event is fulfilled");
   if (events::are_heard()) report_fulfilment(task);
   task.arena->unfulfilled_events.fetch_sub(1);
+  Released targets;
+  Released* outer = std::exchange(unsubmitted, &targets);
   drop_hold(task);
+  unsubmitted = outer;
+  if (targets.ready.empty() && targets.caught_up.empty()) return;
+  if (submitters::hand_over(targets)) return;
+  for (Task* target : targets.ready) target->arena->post(*target);
+  targets.ready.truncate(0);
+  submit(targets);
 }
 
 Task* hold_for_device() {

@@ -23,13 +23,22 @@ void run_new(Task& task);
 Task* enter(Task& task, void* frame, events::Invoker invoker);
 void leave_new(Task& task);
 
+struct Released;
+
+/// Hands target tasks to their devices at once, for no thread of their team may be free to.
+void submit(Released& targets);
+
 /// For the creator of a task with a head start, if it finds that the predecessors are complete.
 void end_head_start(Task& task);
 
 /// Makes a new task wait for an event as well as for its code.
 void hold_for_event(Task& task);
 
-/// omp_fulfill_event. Any thread that has a current task may call it.
+/// As in Task::creator.
+inline const void* this_thread() { return &running; }
+
+/// omp_fulfill_event. Any thread that has a current task may call it. It runs no other task,
+/// because the caller may hold a lock or be a driver's callback.
 void fulfil(Task& task);
 
 /// If the current task is a deferred target task, makes it wait for release_from_device() as well

@@ -48,6 +48,11 @@ using ReadyTasks = base::SmallVector<Task*, 16>;
 struct Released {
   ReadyTasks ready;
   base::SmallVector<Task*, 4> caught_up;  ///< They have a head start, and a hold to be dropped.
+
+  void add(const Released& more) {
+    for (Task* task : more.ready) ready.push_back(task);
+    for (Task* task : more.caught_up) caught_up.push_back(task);
+  }
 };
 
 /// A node with edges from those of `predecessors` that are incomplete. It stays blocked until

@@ -1,7 +1,7 @@
 #include "task/group.h"
 
-#include "backends/checker.h"
 #include "base/diagnostics.h"
+#include "events/data_events.h"
 #include "events/listener.h"
 #include "task/scheduler.h"
 
@@ -16,7 +16,7 @@ std::unique_ptr<Group> close_group(const abi::Location* where, events::Caller ca
   std::unique_ptr<Group> group(self.group);
   help_until(Help::kDescendants,
              [&] { return group->subtrees_here + group->subtrees_elsewhere.load() == 0; });
-  if (backend::is_checking()) backend::gantry_checker().note_wait(nullptr);
+  events::data::raise(events::data::Wait{nullptr});
   self.group = group->outer;
   return group;
 }

@@ -17,7 +17,7 @@ using When = events::TaskFulfilled::When;
 events::TaskTraits traits_of(const Task& task) {
   return {.is_target = task.was_made_as_target,
           .is_undeferred = task.is_undeferred,
-          .is_untied = task.is_untied || task.was_made_as_target,
+          .is_untied = task.is_untied || (task.was_made_as_target && !events::are_synchronous),
           .is_final = task.is_final};
 }
 

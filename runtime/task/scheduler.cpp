@@ -4,12 +4,13 @@
 #include <cstring>
 #include <utility>
 
-#include "backends/checker.h"
 #include "backends/progress.h"
+#include "base/invariant.h"
 #include "base/settings.h"
 #include "base/slab.h"
 #include "base/stack.h"
 #include "base/wait.h"
+#include "events/data_events.h"
 #include "events/listener.h"
 #include "task/completion.h"
 #include "task/dependence_graph.h"
@@ -194,9 +195,7 @@ void wait_for_conflicts(std::span<const abi::Dependence> dependences, events::Ta
     help_until(Help::kDescendants, [&] { return node.blockers.load() == 0; });
     free_node(node);
   }
-  if (backend::is_checking()) {
-    backend::gantry_checker().note_dependences(running.task, nullptr, dependences);
-  }
+  events::data::raise(events::data::Dependences{running.task, nullptr, dependences});
 }
 
 }  // namespace
@@ -259,8 +258,7 @@ void start(Task& task, std::span<const abi::Dependence> dependences, events::Cal
   DependenceTable& table = dependences_of(parent);
   if (parent.is_final) task.is_undeferred = true;
   announce(task, dependences, caller);
-  if (backend::is_checking())
-    backend::gantry_checker().note_dependences(&parent, &task, dependences);
+  events::data::raise(events::data::Dependences{&parent, &task, dependences});
   if (parent.is_final) [[unlikely]] {
     wait_for_conflicts(dependences, task.tool);
   }
@@ -285,7 +283,7 @@ void start(Task& task, std::span<const abi::Dependence> dependences, events::Cal
 void start_empty(std::span<const abi::Dependence> dependences, events::Caller caller) {
   Task& task = create(0, sizeof(abi::TaskBody), 0,
                       [](int32_t /*thread*/, abi::TaskBody* /*body*/) { return 0; });
-  task.is_target = true;  // So that whoever releases it also runs it.
+  task.is_target = !events::are_synchronous;  // So that whoever releases it also runs it.
   start(task, dependences, caller);
 }
 
@@ -309,8 +307,9 @@ void detach(Task& task) {
 [[gnu::always_inline]] void wait_for_children() {
   Task& self = *running.task;
   if (self.incomplete_children() != 0) wait_for_incomplete_children(self);
+  GANTRY_ASSERT(running.task == &self, "a wait for children has ended in another task");
   if (self.dependences != nullptr) self.dependences->clear();
-  if (backend::is_checking()) backend::gantry_checker().note_wait(&self);
+  events::data::raise(events::data::Wait{&self});
 }
 
 void wait_for(std::span<const abi::Dependence> dependences, const abi::Location* where,
@@ -329,8 +328,9 @@ void wait_for(std::span<const abi::Dependence> dependences, const abi::Location*
 void wait_for_descendants() {
   Task& self = *running.task;
   help_until(Help::kAnyTask, [&] { return !self.has_live_descendants(); });
+  GANTRY_ASSERT(self.incomplete_children() == 0, "a task with no descendants has a child");
   if (self.dependences != nullptr) delete std::exchange(self.dependences, nullptr);
-  if (backend::is_checking()) backend::gantry_checker().note_wait(nullptr);
+  events::data::raise(events::data::Wait{nullptr});
 }
 
 void yield() {

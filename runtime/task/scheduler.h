@@ -9,6 +9,7 @@
 #include "base/function_ref.h"
 #include "base/os.h"
 #include "events/events.h"
+#include "events/listener.h"
 #include "task/arena.h"
 #include "task/task.h"
 
@@ -27,7 +28,10 @@ Task& duplicate(Task& pattern);
 void discard(Task& task);
 
 /// Says that a new task's code only hands a construct to a device.
-inline void make_target_task(Task& task) { task.is_target = task.was_made_as_target = true; }
+inline void make_target_task(Task& task) {
+  task.was_made_as_target = true;
+  task.is_target = !events::are_synchronous;
+}
 
 /// Makes a new task wait for fulfil() as well as for its code.
 void detach(Task& task);

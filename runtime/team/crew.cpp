@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/diagnostics.h"
+#include "base/invariant.h"
 #include "base/os.h"
 #include "base/topology.h"
 #include "base/wait.h"
@@ -17,6 +18,7 @@ namespace gantry::team {
 namespace {
 
 void stop_using(Team& team) {
+  GANTRY_ASSERT(team.users.load() > 0, "a team has more leavers than it had users");
   if (team.users.fetch_sub(1) == 1) delete &team;
 }
 
@@ -46,6 +48,7 @@ class Worker {
 
   /// The worker may still be leaving its last team.
   void assign(Member& member) {
+    GANTRY_ASSERT(!is_stopped_.load(), "a stopped worker is given a team");
     assignment_.store(&member);
     bell_.ring();
   }
@@ -66,6 +69,9 @@ class Worker {
       do {
         serve(*member);
       } while (team.body().function != nullptr);
+      events::is_muted = false;
+      // The pool may give this worker to anyone, and its own workers would be of use to nobody.
+      Thread::self().dismiss_idle_crews();
       stop_using(team);
     }
     Thread::destroy();
@@ -148,6 +154,7 @@ Team* Crew::rebuild(uint32_t size) {
 }
 
 void Crew::call_up_workers() {
+  GANTRY_ASSERT(team_->size() <= workers_.size() + 1, "a team is larger than its crew");
   team_is_new_ = false;
   for (uint32_t i = 1; i < team_->size(); ++i) workers_[i - 1]->assign(team_->member(i));
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/lock.h"
+#include "events/listener.h"
 #include "team/team.h"
 
 namespace gantry::team {
@@ -27,6 +28,7 @@ class Crew {
 
   /// Sets the workers going on the team's region.
   void start() {
+    if (events::are_synchronous) team_->is_muted = events::is_muted;
     if (team_is_new_) [[unlikely]] {
       return call_up_workers();
     }

@@ -151,12 +151,14 @@ void run_as_initial_thread(const KernelShape& shape, base::FunctionRef<void()> k
   const DeviceDefaults& defaults = defaults_of(shape.device);
   base::Icvs icvs = defaults.icvs;
   if (shape.thread_limit > 0) icvs.thread_limit = std::min(icvs.thread_limit, shape.thread_limit);
+  const bool was_muted = std::exchange(events::is_muted, events::are_synchronous);
   run_initial({.defaults = &defaults,
                .dynamic_shared_bytes = shape.dynamic_shared_bytes,
                .trip_count = shape.trip_count,
                .code = shape.code,
                .granted_teams = shape.granted_teams},
               icvs, encountering, kernel);
+  events::is_muted = was_muted;
 }
 
 }  // namespace gantry::team

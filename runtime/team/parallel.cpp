@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/diagnostics.h"
+#include "base/invariant.h"
 #include "base/settings.h"
 #include "base/stack.h"
 #include "base/topology.h"
@@ -158,6 +159,8 @@ void begin_lone_region(const Region& region, const Origin& origin, const Body* b
 void end_lone_region(Invoker invoker) {
   Member& self = current();
   Team& team = self.team();
+  GANTRY_ASSERT(team.size() == 1, "a serial region ends in a team of several threads");
+  GANTRY_ASSERT(task::running.task == &self.implicit_task, "a region ends inside a task");
   events::during(events::Wait{.kind = events::Wait::Kind::kRegionBarrier}, [&] { team.join(); });
   if (team.is_cancelled.load()) team.is_cancelled.store(false);
   events::raise(events::Moment::kEnd,
@@ -203,6 +206,7 @@ void call_body(const Body& body) {
 }
 
 void serve(Member& self) {
+  if (events::are_synchronous) events::is_muted = self.team().is_muted;
   self.team().adopt_float_control();
   take_part(self, [&] { self.team().await_fork(self); });
 }
@@ -214,6 +218,7 @@ bool run_on_crew(const Region& region, const Body& body, uint32_t threads,
   Team* team = crew.muster(threads);
   if (team != nullptr) {
     sized(team->size());
+    GANTRY_ASSERT(team->size() <= threads, "a team is larger than its permit");
     team->set_region(region);
     {
       const events::Scope scope(parallel_event(*team, origin, Invoker::kRuntime));
@@ -283,6 +288,8 @@ void begin_parallel(const Body& body, events::Caller caller) {
 
 void end_parallel() {
   Member& leader = current();
+  GANTRY_ASSERT(open_region != nullptr && leader.index == 0,
+                "a region is ended by a thread that did not begin it");
   Team& team = leader.team();
   if (team.size() == 1) {
     end_lone_region(Invoker::kProgram);

@@ -107,6 +107,7 @@ Placement place_new_root() {
 
 void adopt_this_thread(events::Thread::Kind kind) {
   const DeviceDefaults& host = defaults_of(kHostDevice);
+  if (kind == events::Thread::Kind::kOfBackend) events::is_muted = events::are_synchronous;
   // A worker between regions has a record already: it comes here from a destructor or a signal.
   const bool is_new = !Thread::exists();
   Thread& thread = is_new ? Thread::create(kind) : Thread::self();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/invariant.h"
 #include "base/settings.h"
 #include "task/dependence_table.h"
 #include "task/group.h"
@@ -76,6 +77,7 @@ void Team::enter(Member& self) const {
 // A thread arrives only when all its own tasks and their descendants are complete. So once all have
 // arrived no task is left, and the team needs no count of tasks that every thread would write.
 void Team::barrier(Member& self) {
+  GANTRY_ASSERT(&self.team() == this, "a thread is at another team's barrier");
   if (work_is_cancelled(self)) [[unlikely]] {
     close_cancelled_work(self);
   }

@@ -140,6 +140,7 @@ class Team : public task::Arena {
   ContentionGroup own_group;  ///< Used if the team is an initial thread's.
   void* copyprivate_source = nullptr;
   std::atomic<uint32_t> users = 0;  ///< Threads that may still touch it; the last deletes it.
+  bool is_muted = false;            ///< The leader's events::is_muted, for the workers.
 
  private:
   static constexpr size_t kGateArguments = 5;

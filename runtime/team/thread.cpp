@@ -18,6 +18,7 @@ namespace gantry::team {
 namespace {
 
 constinit std::atomic<int> live_threads = 0;
+[[clang::no_destroy]] constinit std::vector<base::StackExtent> live_stacks;  // Under pool::lock().
 
 }  // namespace
 
@@ -30,8 +31,11 @@ Thread& Thread::create(events::Thread::Kind kind) {
   task::thread_number = static_cast<int32_t>(threads_created.fetch_add(1) % INT32_MAX);
   own->kind_ = kind;
   if (gettid() != getpid()) {
-    const uintptr_t room = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) -
-                           base::stack_of_this_thread().begin;
+    own->stack_ = base::stack_of_this_thread();
+    const uintptr_t room =
+        reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - own->stack_.begin;
+    const std::scoped_lock guard(pool::lock());
+    live_stacks.push_back(own->stack_);
     task::nesting_bytes = std::min(task::nesting_bytes, room / 4);
   }
   base::census::add_this_thread();
@@ -52,6 +56,10 @@ void Thread::announce_end() const {
 void Thread::destroy() {
   own->threadprivate.destroy_all();
   own->announce_end();
+  {
+    const std::scoped_lock guard(pool::lock());
+    std::erase(live_stacks, own->stack_);
+  }
   delete std::exchange(own, nullptr);
   --live_threads;
   task::running = {};
@@ -63,6 +71,12 @@ void Thread::abandon_idle_crews() {
   live_threads = 1;
   for (size_t i = crews_in_use_; i < crews_.size(); ++i) std::ignore = crews_[i].release();
   dismiss_idle_crews();
+}
+
+std::vector<base::StackExtent> Thread::forget_others() {
+  std::vector<base::StackExtent> others = std::exchange(live_stacks, {});
+  if (own != nullptr && std::erase(others, own->stack_) > 0) live_stacks.push_back(own->stack_);
+  return others;
 }
 
 void Thread::bind(int place) {

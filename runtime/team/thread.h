@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/icvs.h"
+#include "base/stack.h"
 #include "events/events.h"
 #include "team/crew.h"
 #include "team/team.h"
@@ -68,6 +69,10 @@ class Thread {
   /// In the child of a fork, where the workers are gone.
   void abandon_idle_crews();
 
+  /// In the child of a fork: forgets the threads that are gone, and returns where their stacks
+  /// were.
+  static std::vector<base::StackExtent> forget_others();
+
   /// Moves the thread to a place, unless it is there.
   void bind(int place);
 
@@ -82,6 +87,7 @@ class Thread {
   size_t crews_in_use_ = 0;
   std::vector<std::unique_ptr<Team>> lone_teams_;
   size_t lone_teams_in_use_ = 0;
+  base::StackExtent stack_;  ///< Empty for the main thread, whose stack is never reused.
   int place_ = -1;
   events::Thread::Kind kind_ = events::Thread::Kind::kInitial;
 };

@@ -29,6 +29,7 @@ bool is_engines(const void* address, const Team& team) {
   const Stack& stack = team.current_stack();
   return lies_in(address, team.launch().arguments.data(), team.launch().arguments.size()) ||
          lies_in(address, &gantry_sim_team, sizeof gantry_sim_team) ||
+         lies_in(address, &gantry_sim_thread, sizeof gantry_sim_thread) ||
          lies_in(address, stack.top, stack.end - stack.top);
 }
 

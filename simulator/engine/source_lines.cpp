@@ -6,9 +6,7 @@
 #include <array>
 #include <string_view>
 
-#include "base/diagnostics.h"
-#include "base/subprocess.h"
-#include "base/text.h"
+#include "base/symbolizer.h"
 
 namespace gantry::sim {
 namespace {
@@ -37,7 +35,7 @@ bool is_users(std::string_view function, std::string_view place) {
   constexpr std::array kLibraryPaths{"/lib/clang/", "/usr/include/", "/include/c++/", "/ompx.h:"};
   const auto names_it = [&](const char* name) { return function.starts_with(name); };
   const auto holds_it = [&](const char* path) { return place.find(path) != place.npos; };
-  return !place.ends_with(":0") && std::ranges::none_of(kRuntimeNames, names_it) &&
+  return !place.empty() && std::ranges::none_of(kRuntimeNames, names_it) &&
          std::ranges::none_of(kLibraryPaths, holds_it);
 }
 
@@ -65,20 +63,17 @@ Trace trace_of(const Fault& fault, const Stack& stack) {
 
 std::string source_line(const Image& image, const Trace& trace) {
   const Dl_info object = object_at(&image);
-  std::vector<std::string> command{GANTRY_SYMBOLIZER, "--output-style=GNU", "--no-debuginfod",
-                                   base::format("--obj=%s", object.dli_fname)};
+  std::vector<uintptr_t> addresses;
   for (const void* code : trace) {
     if (object_at(code).dli_fbase != object.dli_fbase) continue;
-    command.push_back(base::format(
-        "%#tx", static_cast<const char*>(code) - static_cast<const char*>(object.dli_fbase)));
+    addresses.push_back(static_cast<const char*>(code) -
+                        static_cast<const char*>(object.dli_fbase));
   }
-  // It prints two lines for each function, inlined ones included.
-  const base::Finished symbolizer = base::run_program(command, {});
-  for (std::string_view text = symbolizer.output; !text.empty();) {
-    const std::string_view function = base::take_until(text, '\n');
-    std::string_view place = base::take_until(text, '\n');
-    place = place.substr(0, place.rfind(" (discriminator"));
-    if (is_users(function, place)) return std::string(place);
+  for (const base::InlinedFrames& frames :
+       base::symbolize(base::llvm_symbolizer(GANTRY_SYMBOLIZER), object.dli_fname, addresses)) {
+    for (const base::SourceFrame& frame : frames) {
+      if (is_users(frame.function, frame.place())) return frame.place();
+    }
   }
   return "";
 }

@@ -31,16 +31,15 @@ using namespace llvm;
 constexpr Align kWidestAccess = Align::Constant<16>();
 
 bool is_registers(const Value* address) {
-  const auto* call = dyn_cast<IntrinsicInst>(getUnderlyingObject(address));
-  return call != nullptr && call->getIntrinsicID() == Intrinsic::threadlocal_address;
+  const auto* variable = dyn_cast<GlobalVariable>(getUnderlyingObject(address));
+  return variable != nullptr && variable->isThreadLocal();
 }
 
 /// The alignment of `base` if it is known to be legal: a variable, or a pointer in the registers.
 MaybeAlign alignment_if_legal(const Value& base, const DataLayout& layout) {
   if (isa<AllocaInst, GlobalVariable>(base)) return base.getPointerAlignment(layout);
   const auto* load = dyn_cast<LoadInst>(&base);
-  if (is_registers(&base) || (load != nullptr && is_registers(load->getPointerOperand())))
-    return kWidestAccess;
+  if (load != nullptr && is_registers(load->getPointerOperand())) return kWidestAccess;
   return std::nullopt;
 }
 
@@ -124,6 +123,7 @@ class FunctionGuard {
   }
 
   bool is_plainly_legal(const Value& base, const AddressUse& use) const {
+    if (is_registers(&base)) return true;
     const Value* object = base.stripPointerCasts();
     if (use.is_atomic && isa<AllocaInst>(object) && function_.hasOptNone()) return false;
     if (object != getUnderlyingObject(object)) {

@@ -60,6 +60,10 @@ if (prefix / "cmake_install.cmake").exists():
 if "tool" in lit_config.params:
     config.environment["OMP_TOOL_LIBRARIES"] = str(Path(lit_config.params["tool"]).resolve())
     config.available_features.add("tool")
+    if "asynchronous" in lit_config.params:
+        config.environment["CHECKING_TOOL_ASYNCHRONOUS"] = "1"
+    else:
+        config.available_features.add("synchronous-tool")
 if threads := lit_config.params.get("threads"):
     config.environment.update(OMP_NUM_THREADS=threads, TEST_TEAM_SIZE=threads)
 config.available_features.add(compiler)

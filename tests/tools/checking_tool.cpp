@@ -1,5 +1,8 @@
 // An OMPT tool that aborts at the first event that breaks the specification's rules, and at exit
 // if any begin lacks its end or any device operation its one trace record.
+//
+// It also holds the rules that Score-P, TAU, APEX and HPCToolkit rely on, unless
+// CHECKING_TOOL_ASYNCHRONOUS makes it take the asynchronous stream.
 #include <dlfcn.h>
 #include <omp-tools.h>
 #include <pthread.h>
@@ -11,6 +14,7 @@
 #include <ctime>
 #include <map>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #define REQUIRE(...) require((__VA_ARGS__), #__VA_ARGS__, __LINE__)
@@ -39,6 +43,11 @@ enum Pair : uint8_t {
 std::array<std::atomic<long>, kPairs> unended;
 std::atomic<int> finalizations;
 bool is_forked_child = false;
+bool is_synchronous = true;
+
+/// The device construct, and the operation, that the calling thread is in the middle of.
+thread_local const ompt_data_t* open_target = nullptr;
+thread_local ompt_id_t open_operation = ompt_id_none;
 
 ompt_get_task_info_t get_task_info;
 ompt_get_state_t get_state;
@@ -110,6 +119,7 @@ void nest(ompt_data_t* task, ompt_scope_endpoint_t at, int construct) {
 
 void on_thread_begin(ompt_thread_t kind, ompt_data_t* thread) {
   REQUIRE(thread->value == 0 && thread == get_thread_data());
+  REQUIRE(!is_synchronous || kind == ompt_thread_initial || kind == ompt_thread_worker);
   thread->value = kLiveThread;
   ++unended[kThreads];
   if (kind != ompt_thread_initial) return;
@@ -147,6 +157,7 @@ void on_implicit_task(ompt_scope_endpoint_t at, ompt_data_t* region, ompt_data_t
                       unsigned count, unsigned index, int flags) {
   check_context(task);
   if (at == ompt_scope_end) return end_task(task);
+  REQUIRE(!is_synchronous || open_target == nullptr);
   REQUIRE(flags == ompt_task_initial || (region->value == kLiveRegion && index < count));
   begin_task(task, flags);
 }
@@ -156,6 +167,8 @@ void on_task_create(ompt_data_t* parent, const ompt_frame_t* frame, ompt_data_t*
   check_context(parent);
   check_code(code);
   REQUIRE(frame->enter_frame.ptr != nullptr);
+  if (is_synchronous && task_of(parent).flags == ompt_task_initial)
+    REQUIRE((flags & ompt_task_undeferred) != 0);
   begin_task(task, flags);
 }
 
@@ -267,6 +280,7 @@ struct Operation {
 struct Operations {
   std::mutex lock;
   std::map<ompt_id_t, Operation> unrecorded;
+  std::set<ompt_id_t> open_targets;
 };
 Operations& operations = *new Operations;
 std::atomic<uint64_t> targets_begun;
@@ -278,6 +292,13 @@ uint64_t now() {
 }
 
 void note(ompt_scope_endpoint_t at, ompt_id_t id, int kind, size_t bytes, ompt_data_t* target) {
+  if (is_synchronous) {
+    REQUIRE(open_operation == (at == ompt_scope_end ? id : ompt_id_none));
+    REQUIRE(target->value == 0 || target == open_target);
+    REQUIRE(kind < ompt_target_data_alloc_async);
+    open_operation = at == ompt_scope_begin ? id : ompt_id_none;
+    if (kind > ompt_target_data_delete) return;  // These have no records.
+  }
   const std::scoped_lock guard(operations.lock);
   if (at != ompt_scope_end) {
     const Operation begun{.kind = kind, .bytes = bytes, .target = target->value, .began = now()};
@@ -291,7 +312,7 @@ void note(ompt_scope_endpoint_t at, ompt_id_t id, int kind, size_t bytes, ompt_d
   operation.ended = at == ompt_scope_end ? now() : UINT64_MAX;
 }
 
-void check_record(const ompt_record_ompt_t& record) {
+void check_record(int device, const ompt_record_ompt_t& record) {
   const bool is_kernel = record.type == ompt_callback_target_submit;
   const auto& data = record.record.target_data_op;
   const auto& kernel = record.record.target_kernel;
@@ -302,19 +323,21 @@ void check_record(const ompt_record_ompt_t& record) {
   REQUIRE(is_kernel ? operation.kind == kKernel && kernel.granted_num_teams > 0
                     : operation.kind == data.optype && operation.bytes == data.bytes);
   REQUIRE(record.target_id == operation.target);
+  REQUIRE(!is_synchronous || !operations.open_targets.contains(record.target_id));
+  REQUIRE(operation.kind != ompt_target_data_transfer_from_device || data.src_device_num == device);
   const uint64_t end = is_kernel ? kernel.end_time : data.end_time;
   REQUIRE(operation.began <= record.time && record.time <= end && end <= operation.ended);
 }
 
 void lend_buffer(int /*device*/, ompt_buffer_t** buffer, size_t* bytes) {
-  *bytes *= 50;
+  *bytes *= 7;
   *buffer = std::malloc(*bytes);
 }
 
-void take_buffer(int /*device*/, ompt_buffer_t* buffer, size_t bytes, ompt_buffer_cursor_t cursor,
+void take_buffer(int device, ompt_buffer_t* buffer, size_t bytes, ompt_buffer_cursor_t cursor,
                  int /*is_ours*/) {
   do {
-    check_record(*get_record(buffer, cursor));
+    check_record(device, *get_record(buffer, cursor));
   } while (advance_cursor(nullptr, buffer, bytes, cursor, &cursor) != 0);
   std::free(buffer);
 }
@@ -334,7 +357,7 @@ void on_device_initialize(int /*number*/, const char* /*type*/, ompt_device_t* d
     advance_cursor = FIND(ompt_advance_buffer_cursor);
   });
   FIND(ompt_set_trace_ompt)(device, 1, ompt_callback_target_data_op);
-  FIND(ompt_set_trace_ompt)(device, 1, ompt_callback_target_submit);
+  REQUIRE(FIND(ompt_set_trace_ompt)(nullptr, 1, ompt_callback_target_submit) == ompt_set_always);
   REQUIRE(FIND(ompt_start_trace)(device, lend_buffer, take_buffer) == 1);
   ++unended[kDevices];
 }
@@ -344,7 +367,12 @@ void on_target(ompt_target_t /*kind*/, ompt_scope_endpoint_t at, int /*device*/,
   check_context(nullptr);
   check_code(code);
   REQUIRE(task != nullptr && (target->value == 0) == (at == ompt_scope_begin));
+  REQUIRE(!is_synchronous || open_target == (at == ompt_scope_begin ? nullptr : target));
+  open_target = at == ompt_scope_begin ? target : nullptr;
+  const std::scoped_lock guard(operations.lock);
+  operations.open_targets.erase(target->value);
   target->value = at == ompt_scope_begin ? ++targets_begun : 0;
+  if (at == ompt_scope_begin) operations.open_targets.insert(target->value);
   unended[kTargets] += at == ompt_scope_begin ? 1 : -1;
 }
 
@@ -375,6 +403,11 @@ int initialize(ompt_function_lookup_t look_up, int /*host*/, ompt_data_t* /*tool
   get_task_info = FIND(ompt_get_task_info);
   get_state = FIND(ompt_get_state);
   get_thread_data = FIND(ompt_get_thread_data);
+  if (std::getenv("CHECKING_TOOL_ASYNCHRONOUS") != nullptr || dlsym(RTLD_DEFAULT, "__tsan_init")) {
+    REQUIRE(FIND(ompx_take_asynchronous_events)() == 1);
+    is_synchronous = false;
+  }
+  REQUIRE(FIND(ompt_set_callback)(ompt_callback_dispatch, nullptr) >= ompt_set_sometimes_paired);
   Dl_info runtime;
   dladdr(reinterpret_cast<void*>(look_up), &runtime);
   runtime_base = runtime.dli_fbase;

@@ -11,6 +11,7 @@ using _Bool = bool;  // NOLINT(readability-identifier-naming): the next header i
 
 #include <algorithm>
 #include <climits>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <optional>
@@ -72,6 +73,7 @@ base::Status failure_of(const base::Finished& tool, const std::string& path) {
   if (tool.start_error != 0)
     return base::Status::error("cannot run " + path + ": " +
                                base::describe_file_error(tool.start_error));
+  if (tool.signal == SIGXFSZ) return base::Status::error(base::describe_file_error(EFBIG));
   if (tool.signal != 0) {
     return base::Status::error(
         base::format("gantry-jit died while compiling it (%s). Its IR may "

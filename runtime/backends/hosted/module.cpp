@@ -55,26 +55,39 @@ class Module final : public backend::Module {
 
 /// The loader takes two files with one name for the same, and descriptors are reused, so each name
 /// spells a serial number in steps that lead nowhere: "./" for a one and "/" for a zero. It has the
-/// process's number and not "self", which to a debugger would be the debugger.
+/// thread's number and not "self", which to a debugger would be the debugger, and which shows no
+/// descriptors once the main thread has ended.
 std::string unique_path(int file) {
   static constinit std::atomic<uint64_t> serial = 0;
-  std::array<char, 32> process{};
-  if (readlink("/proc/self", process.data(), process.size() - 1) < 0) return "/proc/self";
+  std::array<char, 64> own{};  // "PROCESS/task/THREAD", as this /proc numbers them.
+  if (readlink("/proc/thread-self", own.data(), own.size() - 1) < 0) return "";
   std::string steps;
   for (uint64_t bits = serial.fetch_add(1); bits != 0; bits /= 2)
     steps += bits % 2 != 0 ? "./" : "/";
-  return base::format("/proc/%s/fd/%s%d", process.data(), steps.c_str(), file);
+  return base::format("/proc/%s/fd/%s%d", own.data(), steps.c_str(), file);
+}
+
+base::Status open_image(int file, backend::Image image, void*& handle) {
+  if (file < 0 || !base::write_all(file, image))
+    return base::Status::error(base::describe_file_error(errno));
+  const std::string path = unique_path(file);
+  if (path.empty()) return base::Status::error("it is loaded through /proc, which is not mounted");
+  // The loader hides its errno, so a shortage must be found out first.
+  const int probe = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (probe < 0) return base::Status::error(base::describe_file_error(errno));
+  close(probe);
+  handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle != nullptr) return {};
+  return base::Status::error(
+      base::format("it is damaged, or the loader refuses it: %s", dlerror()));
 }
 
 }  // namespace
 
 base::Status load_module(backend::Image image, std::unique_ptr<backend::Module>& module) {
   const int file = memfd_create("gantry-device-image", MFD_CLOEXEC);
-  const bool is_written = file >= 0 && base::write_all(file, image);
-  void* handle = is_written ? dlopen(unique_path(file).c_str(), RTLD_NOW | RTLD_LOCAL) : nullptr;
-  if (handle == nullptr) {
-    base::Status status =
-        base::Status::error(is_written ? dlerror() : base::describe_file_error(errno));
+  void* handle = nullptr;
+  if (base::Status status = open_image(file, image, handle); !status.ok()) {
     if (file >= 0) close(file);
     return status;
   }

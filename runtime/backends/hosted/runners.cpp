@@ -25,13 +25,17 @@ void Runners::submit(Queue& queue) {
   {
     const std::scoped_lock guard(lock_);
     if (!std::exchange(is_enrolled_, true)) enrol();
-    queue.next_in_line = nullptr;
-    (first_ == nullptr ? first_ : last_->next_in_line) = &queue;
-    last_ = &queue;
-    ++waiting_;
+    put_in_line(queue);
     add_threads_if_needed();
   }
   threads_.wake();
+}
+
+void Runners::put_in_line(Queue& queue) {
+  queue.next_in_line = nullptr;
+  (first_ == nullptr ? first_ : last_->next_in_line) = &queue;
+  last_ = &queue;
+  ++waiting_;
 }
 
 // A thread that is resuming a job counts as free, so a chain of regions stays on one thread.
@@ -92,6 +96,13 @@ void Runners::resume_after_fork(bool in_child) {
     --forks_;
     if (waiting_ > 0) add_threads_if_needed();  // Those that were held back may have ended.
     return threads_.wake();
+  }
+  // Such work would write to the stacks of vanished threads, which new threads will get.
+  Queue* queue = std::exchange(first_, nullptr);
+  waiting_ = 0;
+  while (queue != nullptr) {
+    Queue& next = *std::exchange(queue, queue->next_in_line);
+    if (!next.continuation().is_orphaned()) put_in_line(next);
   }
   lost_to_fork_ = at_work_.exchange(own_work) - own_work;
   in_batches_ = own_work;

@@ -30,6 +30,7 @@ class Runners final : backend::Pollable, backend::OnDemandThreads::Job {
   bool poll() override;
   bool has_work() override { return waiting_.load() > 0 && forks_.load() == 0; }
   void work() override { run_one(); }
+  void put_in_line(Queue& queue);
   void add_threads_if_needed();
   bool run_one();
 

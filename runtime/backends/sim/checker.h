@@ -2,25 +2,29 @@
 #pragma once
 
 #include "abi/device_runtime.h"
-#include "backends/checker.h"
 #include "backends/device.h"
 #include "checker/shadow/image.h"
+#include "events/data_events.h"
 #include "simulator/engine/interface.h"
 
 namespace gantry::sim {
 
-class DeviceChecker : public backend::Checker {
+class DeviceChecker : public events::data::Listener {
  public:
   /// What a launch for the engine does not say.
   struct Context {
     int device;
-    ConstructId construct;  ///< Null for an image's constructors and destructors.
+    events::data::ConstructId construct;  ///< Null for an image's constructors and destructors.
     const check::Image* image;
     abi::KernelMode mode;
   };
 
-  /// Only if backend::is_checking().
-  static DeviceChecker& get() { return static_cast<DeviceChecker&>(backend::gantry_checker()); }
+  static bool exists() { return events::data::are_heard(); }
+
+  /// Only if it exists.
+  static DeviceChecker& get() {
+    return static_cast<DeviceChecker&>(events::data::gantry_data_listener());
+  }
 
   /// As for a backend::Device.
   virtual backend::DeviceAddress allocate(int device, size_t bytes, size_t alignment,

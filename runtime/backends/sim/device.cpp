@@ -105,14 +105,14 @@ Device::Device(backend::HostServices& host, hosted::Runners& runners, int index,
       owner_(owner_for_device(index)) {}
 
 backend::DeviceAddress Device::allocate(size_t bytes, size_t alignment, backend::MemoryKind kind) {
-  if (backend::is_checking())
+  if (DeviceChecker::exists())
     return DeviceChecker::get().allocate(number(), bytes, alignment, kind);
   const Owner owner = kind == backend::MemoryKind::kDevice ? owner_ : Owner::kEveryDevice;
   return reinterpret_cast<backend::DeviceAddress>(engine().allocate(bytes, alignment, owner));
 }
 
 void Device::free(backend::DeviceAddress address, backend::MemoryKind /*kind*/) {
-  if (backend::is_checking()) return DeviceChecker::get().free(address);
+  if (DeviceChecker::exists()) return DeviceChecker::get().free(address);
   engine().free(reinterpret_cast<void*>(address));
 }
 
@@ -127,7 +127,7 @@ void Device::share_host_range(uintptr_t address, size_t bytes) {
 base::Status Device::register_host_memory(uintptr_t address, size_t bytes,
                                           backend::DeviceAddress& on_device) {
   share_host_range(address, bytes);
-  if (backend::is_checking()) DeviceChecker::get().note_accessible(address, bytes);
+  events::data::raise(events::data::Accessible{address, bytes});
   on_device = address;
   return {};
 }
@@ -140,7 +140,7 @@ base::Status Device::load_code(backend::Image image, std::unique_ptr<gpu::Code>&
   std::vector<std::byte> compiled;
   std::unique_ptr<backend::Module> object;
   engine();  // The image links with it.
-  base::Status status = gpu::compile(image, backend::is_checking() ? "check" : "sim", compiled);
+  base::Status status = gpu::compile(image, DeviceChecker::exists() ? "check" : "sim", compiled);
   if (status.ok()) status = hosted::load_module(compiled, object);
   if (!status.ok()) return status;
   auto loaded = std::make_unique<Code>(std::move(object), owner_);

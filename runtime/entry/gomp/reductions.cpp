@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "abi/export.h"
+#include "abi/gcc.h"
 #include "base/diagnostics.h"
 #include "entry/host_constructs.h"
 #include "task/group.h"
@@ -76,7 +77,7 @@ GANTRY_API void GOMP_taskgroup_reduction_unregister(Reductions* reductions) {
 }
 
 // It follows the construct's barrier, after which the first thread combines the copies.
-GANTRY_API void GOMP_workshare_task_reduction_unregister(bool is_cancelled) {
+GANTRY_API void GOMP_workshare_task_reduction_unregister(abi::gcc::Bool is_cancelled) {
   team::release_block(team::current_task().group->gcc_reductions->copies);
   task::end_group(nullptr, GANTRY_CALLER);
   if (!is_cancelled) barrier(Wait::kRuntimeBarrier, nullptr, GANTRY_CALLER);

@@ -87,7 +87,7 @@ GANTRY_API void GOMP_single_copy_end(void* values) {
   barrier(Wait::kRuntimeBarrier, nullptr, GANTRY_CALLER);
 }
 
-GANTRY_API bool GOMP_cancel(int construct, bool condition) {
+GANTRY_API bool GOMP_cancel(int construct, abi::gcc::Bool condition) {
   const abi::CancelKind kind = abi::gcc::decode_cancel_kind(construct);
   return condition ? cancel(kind, nullptr, GANTRY_CALLER)
                    : detect_cancellation(kind, nullptr, GANTRY_CALLER);

@@ -152,7 +152,7 @@ GANTRY_API void GOMP_target_end_data() {}
 // A teams construct in a target region is a loop that goes on while this returns true. So its teams
 // run one after the other, each with all the threads, and one is the best number.
 GANTRY_API bool GOMP_teams4(uint32_t least, uint32_t /*most*/, uint32_t thread_limit,
-                            bool is_first) {
+                            abi::gcc::Bool is_first) {
   team::ContentionGroup& group = *team::current().team().region().group;
   if (is_first) {
     limit_threads(thread_limit);

@@ -127,7 +127,7 @@ void order_by(const uintptr_t* list, Timing timing, events::Caller caller) {
 
 // Older releases of GCC pass fewer arguments, so each of the last three counts only with its flag.
 GANTRY_API void GOMP_task(gcc::Function function, void* source, gcc::Copier copier, size_t size,
-                          size_t alignment, bool is_deferred, uint32_t flags,
+                          size_t alignment, abi::gcc::Bool is_deferred, uint32_t flags,
                           const uintptr_t* dependences, int32_t priority, void** event) {
   const Task& parent = team::current_task();
   if ((!is_deferred || parent.is_final) && copier == nullptr && !has(flags, gcc::kDetached) &&

@@ -128,17 +128,17 @@ bool start_doacross(std::span<const int64_t> counts, abi::ScheduleCode schedule,
 }  // namespace
 
 // Each kind of loop has entry points for `long` and for `unsigned long long`.
-#define GANTRY_CHUNKED_LOOP(name, schedule)                                                   \
-  GANTRY_API bool GOMP_loop_##name##_start(int64_t first, int64_t end, int64_t step,          \
-                                           uint64_t chunk, uint64_t* from, uint64_t* to) {    \
-    return start({space_of(first, end, step), schedule, chunk}, {from, to}, GANTRY_CALLER);   \
-  }                                                                                           \
-  GANTRY_API bool GOMP_loop_ull_##name##_start(bool ascends, uint64_t first, uint64_t end,    \
-                                               uint64_t step, uint64_t chunk, uint64_t* from, \
-                                               uint64_t* to) {                                \
-    return start({space_of(ascends, first, end, step), schedule, chunk}, {from, to},          \
-                 GANTRY_CALLER);                                                              \
-  }                                                                                           \
+#define GANTRY_CHUNKED_LOOP(name, schedule)                                                 \
+  GANTRY_API bool GOMP_loop_##name##_start(int64_t first, int64_t end, int64_t step,        \
+                                           uint64_t chunk, uint64_t* from, uint64_t* to) {  \
+    return start({space_of(first, end, step), schedule, chunk}, {from, to}, GANTRY_CALLER); \
+  }                                                                                         \
+  GANTRY_API bool GOMP_loop_ull_##name##_start(abi::gcc::Bool ascends, uint64_t first,      \
+                                               uint64_t end, uint64_t step, uint64_t chunk, \
+                                               uint64_t* from, uint64_t* to) {              \
+    return start({space_of(ascends, first, end, step), schedule, chunk}, {from, to},        \
+                 GANTRY_CALLER);                                                            \
+  }                                                                                         \
   GANTRY_NEXT_CHUNK(name)
 
 #define GANTRY_RUNTIME_LOOP(name, schedule)                                                      \
@@ -146,8 +146,9 @@ bool start_doacross(std::span<const int64_t> counts, abi::ScheduleCode schedule,
                                            uint64_t* from, uint64_t* to) {                       \
     return start({space_of(first, end, step), schedule, 0}, {from, to}, GANTRY_CALLER);          \
   }                                                                                              \
-  GANTRY_API bool GOMP_loop_ull_##name##_start(bool ascends, uint64_t first, uint64_t end,       \
-                                               uint64_t step, uint64_t* from, uint64_t* to) {    \
+  GANTRY_API bool GOMP_loop_ull_##name##_start(abi::gcc::Bool ascends, uint64_t first,           \
+                                               uint64_t end, uint64_t step, uint64_t* from,      \
+                                               uint64_t* to) {                                   \
     return start({space_of(ascends, first, end, step), schedule, 0}, {from, to}, GANTRY_CALLER); \
   }                                                                                              \
   GANTRY_NEXT_CHUNK(name)
@@ -174,18 +175,18 @@ GANTRY_RUNTIME_LOOP(nonmonotonic_runtime, nonmonotonic(kRuntime))
 GANTRY_RUNTIME_LOOP(maybe_nonmonotonic_runtime, nonmonotonic(kRuntime))
 GANTRY_RUNTIME_LOOP(ordered_runtime, ordered(kRuntime))
 
-#define GANTRY_LOOP_WITH_EXTRAS(name, code)                                                       \
-  GANTRY_API bool GOMP_loop_##name(int64_t first, int64_t end, int64_t step, int64_t schedule,    \
-                                   uint64_t chunk, uint64_t* from, uint64_t* to,                  \
-                                   Reductions* reductions, void** scratch) {                      \
-    add_extras(reductions, scratch, GANTRY_CALLER);                                               \
-    return start({space_of(first, end, step), code, chunk}, {from, to}, GANTRY_CALLER);           \
-  }                                                                                               \
-  GANTRY_API bool GOMP_loop_ull_##name(bool ascends, uint64_t first, uint64_t end, uint64_t step, \
-                                       int64_t schedule, uint64_t chunk, uint64_t* from,          \
-                                       uint64_t* to, Reductions* reductions, void** scratch) {    \
-    add_extras(reductions, scratch, GANTRY_CALLER);                                               \
-    return start({space_of(ascends, first, end, step), code, chunk}, {from, to}, GANTRY_CALLER);  \
+#define GANTRY_LOOP_WITH_EXTRAS(name, code)                                                      \
+  GANTRY_API bool GOMP_loop_##name(int64_t first, int64_t end, int64_t step, int64_t schedule,   \
+                                   uint64_t chunk, uint64_t* from, uint64_t* to,                 \
+                                   Reductions* reductions, void** scratch) {                     \
+    add_extras(reductions, scratch, GANTRY_CALLER);                                              \
+    return start({space_of(first, end, step), code, chunk}, {from, to}, GANTRY_CALLER);          \
+  }                                                                                              \
+  GANTRY_API bool GOMP_loop_ull_##name(                                                          \
+      abi::gcc::Bool ascends, uint64_t first, uint64_t end, uint64_t step, int64_t schedule,     \
+      uint64_t chunk, uint64_t* from, uint64_t* to, Reductions* reductions, void** scratch) {    \
+    add_extras(reductions, scratch, GANTRY_CALLER);                                              \
+    return start({space_of(ascends, first, end, step), code, chunk}, {from, to}, GANTRY_CALLER); \
   }
 
 GANTRY_LOOP_WITH_EXTRAS(start, decode_schedule(schedule))

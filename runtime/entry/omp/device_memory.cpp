@@ -12,8 +12,8 @@
 
 #include "abi/export.h"
 #include "abi/tasks.h"
-#include "backends/checker.h"
 #include "entry/tgt/call.h"
+#include "events/data_events.h"
 #include "offload/activity.h"
 #include "offload/devices.h"
 #include "offload/pinned_memory.h"
@@ -213,7 +213,7 @@ GANTRY_API int omp_target_is_accessible(const void* host, size_t bytes, int devi
   if (selection.device == nullptr) return 1;
   if (!selection.device->hardware.reaches_host_memory()) return 0;
   selection.device->hardware.share_host_range(address_of(host), bytes);
-  if (backend::is_checking()) backend::gantry_checker().note_accessible(address_of(host), bytes);
+  events::data::raise(events::data::Accessible{address_of(host), bytes});
   return 1;
 }
 

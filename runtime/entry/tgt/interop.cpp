@@ -2,36 +2,25 @@
 #include <omp.h>
 
 #include <array>
-#include <atomic>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <utility>
 
 #include "abi/export.h"
 #include "abi/location.h"
 #include "abi/offload.h"
-#include "base/diagnostics.h"
 #include "entry/dependences.h"
 #include "entry/tgt/call.h"
 #include "offload/devices.h"
-#include "offload/foreign_work.h"
-#include "task/scheduler.h"
+#include "offload/interop.h"
 #include "team/current.h"
 
 namespace gantry::entry {
 namespace {
 
-struct Interop {
-  offload::Device& device;
-  backend::NativeHandles handles;
-
-  /// Taken on first use, because Clang passes `init(target, targetsync)` as `init(target)`.
-  std::atomic<backend::ForeignStream*> stream = nullptr;
-
-  bool has_driver() const { return handles.device.has_value(); }
-};
+using offload::Interop;
+using Action = Interop::Construct::Action;
 
 /// Indexed by -1 - omp_interop_property_t.
 struct Property {
@@ -57,25 +46,8 @@ const Property* describe(omp_interop_property_t property) {
                                                                        : nullptr;
 }
 
-void check(const base::Status& status, const offload::Device& device, const abi::Location* where) {
-  if (status.ok()) return;
-  base::fail("%sdevice %d cannot serve an interop object: %s", abi::message_prefix(where).c_str(),
-             device.number, status.reason());
-}
-
-backend::ForeignStream& stream_of(Interop& interop) {
-  backend::ForeignStream* stream = interop.stream.load();
-  if (stream != nullptr) return *stream;
-  backend::Device& hardware = interop.device.hardware;
-  backend::ForeignStream* borrowed = nullptr;
-  check(hardware.borrow_foreign_stream(borrowed), interop.device, nullptr);
-  if (interop.stream.compare_exchange_strong(stream, borrowed)) return *borrowed;
-  hardware.return_foreign_stream(*borrowed);
-  return *stream;
-}
-
 std::optional<intptr_t> value_of(Interop& interop, omp_interop_property_t property) {
-  const backend::Identity& identity = interop.device.hardware.identity();
+  const backend::Identity& identity = interop.device().hardware.identity();
   switch (property) {
     case omp_ipr_fr_id:
       return identity.runtime_id != 0 ? std::optional<intptr_t>(identity.runtime_id) : std::nullopt;
@@ -86,16 +58,16 @@ std::optional<intptr_t> value_of(Interop& interop, omp_interop_property_t proper
     case omp_ipr_vendor_name:
       return reinterpret_cast<intptr_t>(identity.vendor_name);
     case omp_ipr_device_num:
-      return interop.device.number;
+      return interop.device().number;
     case omp_ipr_platform:
-      return interop.handles.platform;
+      return interop.handles().platform;
     case omp_ipr_device:
-      return interop.handles.device;
+      return interop.handles().device;
     case omp_ipr_device_context:
-      return interop.handles.context;
+      return interop.handles().context;
     case omp_ipr_targetsync:
       if (!interop.has_driver()) return std::nullopt;
-      return reinterpret_cast<intptr_t>(stream_of(interop).native());
+      return reinterpret_cast<intptr_t>(interop.stream().native());
     default:
       return std::nullopt;
   }
@@ -118,39 +90,9 @@ intptr_t read(omp_interop_t handle, omp_interop_property_t property, omp_interop
   return value ? answer(omp_irc_success, *value) : answer(omp_irc_no_value);
 }
 
-/// What a construct says about the task that it makes.
-struct Directive {
-  const abi::Location* where;
-  DependenceList dependences;
-  bool is_deferred;
-  events::Caller caller;
-};
-
-enum class Action : uint8_t { kKeep, kDestroy };
-
-// The construct's empty task comes after the work that the program has put in the stream so far,
-// and before any that it puts there later. Only the host can hold that later work back, so the
-// thread waits for the task's predecessors even with `nowait`.
-void order(Interop* interop, Action action, const Directive& directive) {
-  const std::span<const abi::Dependence> dependences = directive.dependences.all();
-  const bool has_later_work =
-      interop != nullptr && interop->has_driver() && action == Action::kKeep;
-  if (!dependences.empty() && (!directive.is_deferred || has_later_work))
-    task::wait_for(dependences, directive.where, directive.caller);
-
-  backend::ForeignStream* stream = interop != nullptr ? interop->stream.load() : nullptr;
-  if (stream == nullptr) {
-    if (directive.is_deferred && !dependences.empty())
-      task::start_empty(dependences, directive.caller);
-    return;
-  }
-  const offload::ForeignWork work{
-      .device = &interop->device,
-      .where = directive.where,
-      .end = stream->mark(),
-      .stream_to_return = action == Action::kDestroy ? stream : nullptr};
-  if (!directive.is_deferred) return offload::await_foreign_work(work);
-  defer([work] { offload::await_foreign_work(work); }, dependences, directive.caller);
+void order(Interop* interop, const Interop::Construct& construct) {
+  if (const std::optional<offload::ForeignWork> work = Interop::order(interop, construct))
+    defer([work = *work] { await_foreign_work(work); }, construct.dependences, construct.caller);
 }
 
 }  // namespace
@@ -165,9 +107,9 @@ GANTRY_API void __tgt_interop_init(const abi::Location* where, int32_t /*thread*
   }
   offload::Device* device =
       offload::select_device(number, where, [] { return std::string("make an interop object"); });
-  Interop* made = device != nullptr ? new Interop{.device = *device} : nullptr;
-  if (made != nullptr) check(device->hardware.find_native_handles(made->handles), *device, where);
-  order(made, Action::kKeep, {where, {count, dependences}, nowait != 0, GANTRY_CALLER});
+  Interop* made = device != nullptr ? new Interop(*device, where) : nullptr;
+  order(made, {Action::kKeep, where, DependenceList(count, dependences).all(), nowait != 0,
+               GANTRY_CALLER});
   *interop = made;
 }
 
@@ -175,14 +117,16 @@ GANTRY_API void __tgt_interop_use(const abi::Location* where, int32_t /*thread*/
                                   int32_t /*number*/, int32_t count,
                                   const abi::Dependence* dependences, int32_t nowait) {
   team::current();
-  order(*interop, Action::kKeep, {where, {count, dependences}, nowait != 0, GANTRY_CALLER});
+  order(*interop, {Action::kKeep, where, DependenceList(count, dependences).all(), nowait != 0,
+                   GANTRY_CALLER});
 }
 
 GANTRY_API void __tgt_interop_destroy(const abi::Location* where, int32_t /*thread*/,
                                       Interop** interop, int32_t /*number*/, int32_t count,
                                       const abi::Dependence* dependences, int32_t nowait) {
   team::current();
-  order(*interop, Action::kDestroy, {where, {count, dependences}, nowait != 0, GANTRY_CALLER});
+  order(*interop, {Action::kDestroy, where, DependenceList(count, dependences).all(), nowait != 0,
+                   GANTRY_CALLER});
   delete std::exchange(*interop, nullptr);
 }
 

@@ -4,7 +4,7 @@
 // RUN:   %s -o %t && %run
 
 // This comes first, because cuda.h defines some of its names as macros.
-#include "fakes/cuda/exports.h"
+#include "backends/cuda/api.h"
 
 #if __has_include(<cuda.h>)  // The linter may not have it.
 #include <cuda.h>
@@ -70,7 +70,6 @@ constexpr bool is_same_symbol(std::string_view ours, std::string_view theirs) {
 #define cuDeviceGetUuid cuDeviceGetUuid_v2
 #endif
 GANTRY_CUDA_FUNCTIONS(SAME_FUNCTION)
-GANTRY_CUDA_OTHER_FUNCTIONS(SAME_FUNCTION)
 
 #define SAME_VALUE(ours, theirs) static_assert(static_cast<unsigned>(api::ours) == theirs)
 #define SAME_PLACE(ours, theirs) \

@@ -1,11 +1,11 @@
 // Packets and implicit arguments, which the fake checks against the code object, for each version
 // of that and each size of wave.
 // DEFINE: %{check} = env FAKE_GPU_TRACE=1 %run 2>&1 | FileCheck %s
-// RUN: %build-amd %s --offload-arch=gfx1100 -mcode-object-version=5
-// RUN: env FAKE_HSA_GPUS=gfx1100 %{check} -DVERSION=5 -DWAVE=32 -DSTACK=16384
-// RUN: %build-amd %s --offload-arch=gfx90a,gfx1100
+// RUN: %build-amd %s --offload-arch=gfx1100 -mcode-object-version=6
 // RUN: env FAKE_HSA_GPUS=gfx1100 %{check} -DVERSION=6 -DWAVE=32 -DSTACK=16384
-// RUN: env GANTRY_GPU_STACK_SIZE=40K %{check} -DVERSION=6 -DWAVE=64 -DSTACK=40960
+// RUN: %build-amd %s --offload-arch=gfx90a,gfx1100
+// RUN: env FAKE_HSA_GPUS=gfx1100 %{check} -DVERSION=5 -DWAVE=32 -DSTACK=16384
+// RUN: env GANTRY_GPU_STACK_SIZE=40K %{check} -DVERSION=5 -DWAVE=64 -DSTACK=40960
 // CHECK: loads {{.*}}, version [[VERSION]]
 //
 // What the GPU cannot do is refused, with the numbers.

@@ -1,9 +1,9 @@
 // Simulated threads wait for each other, and meet in warps, as a GPU's do.
 // RUN: %build-sim -O2 --offload-arch=sim && %run
-// RUN: %build-sim -O0 --offload-arch=sim-amd && %run
+// RUN: %build-sim -O0 --offload-arch=sim-amd -DLOCKSTEP && %run
 //
 // Any IR runs when the simulator is asked for. This has waves of 32.
-// RUN: %build-sim -O2 --offload-arch=gfx1100 -fopenmp-target-jit -Xarch_amdgcn -nogpulib
+// RUN: %build-sim -O2 --offload-arch=gfx1100 -fopenmp-target-jit -Xarch_amdgcn -nogpulib -DLOCKSTEP
 // RUN: env GANTRY_DEVICES=sim %run
 #include <ompx.h>
 
@@ -171,13 +171,15 @@ static void shared_pointers_in_memory(void) {
 int main(void) {
   CHECK_EQ(omp_get_num_devices(), 1);
   ids_in_three_dimensions();
+#ifndef LOCKSTEP  // In which a lane that spins stops the others of its wave.
   turns_in_shared_memory();
-  flag_behind_a_flush();
   spin_lock();
+  lanes_go_on_without_spinning_ones();
+#endif
+  flag_behind_a_flush();
   teams_wait_for_each_other();
   ended_threads_do_not_count();
   lanes_reconverge();
-  lanes_go_on_without_spinning_ones();
   nvidia_shuffles();
   shared_pointers_in_memory();
 }

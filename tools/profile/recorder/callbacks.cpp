@@ -324,6 +324,8 @@ void on_device_initialize(int number, const char* type, ompt_device_t* device,
 }  // namespace
 
 bool register_callbacks(ompt_function_lookup_t lookup) {
+  if (const ompt_interface_fn_t take = lookup("ompx_take_asynchronous_events"))
+    reinterpret_cast<ompx_take_asynchronous_events_t>(take)();
   get_event_info = reinterpret_cast<ompx_get_event_info_t>(lookup("ompx_get_event_info"));
   if (get_event_info == nullptr) return false;
   const auto set_callback = reinterpret_cast<ompt_set_callback_t>(lookup("ompt_set_callback"));

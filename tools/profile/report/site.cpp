@@ -2,7 +2,6 @@
 
 #include <cxxabi.h>
 
-#include <array>
 #include <cinttypes>
 #include <cstdlib>
 #include <span>
@@ -11,13 +10,10 @@
 
 #include "abi/kernel_name.h"
 #include "base/diagnostics.h"
-#include "base/subprocess.h"
-#include "base/text.h"
+#include "base/symbolizer.h"
 
 namespace gantry::profile {
 namespace {
-
-using base::take_until;
 
 std::string demangled(const std::string& name) {
   if (!name.starts_with("_Z")) return name;
@@ -33,17 +29,12 @@ void read_kernel_name(const std::string& name, Site& site) {
   if (parts) site.line = parts->line;
 }
 
-/// `answer` starts with the innermost function, and on the next line its "file:line:column".
-void read_symbolizer_answer(std::string_view answer, Site& site) {
-  const std::string_view function = take_until(answer, "\n");
-  std::string_view place = take_until(answer, "\n");
-  if (function != "??") site.function = function.substr(0, function.find(".omp_outlined"));
-  place = place.substr(0, place.rfind(':'));
-  const size_t colon = place.rfind(':');
-  if (colon == std::string_view::npos) return;
-  site.line = std::strtoul(std::string(place.substr(colon + 1)).c_str(), nullptr, 10);
+void read_frame(const base::SourceFrame& frame, Site& site) {
+  if (!frame.function.empty())
+    site.function = frame.function.substr(0, frame.function.find(".omp_outlined"));
+  site.line = frame.line;
   if (site.line == 0) return;
-  site.file = place.substr(0, colon);
+  site.file = frame.file;
   site.address.clear();
 }
 
@@ -53,14 +44,14 @@ struct Call {
 };
 
 void look_up_calls(const std::string& object, std::span<const Call> calls) {
-  std::string addresses;
-  for (const Call& call : calls)
-    addresses += base::format("%#" PRIx64 "\n", call.return_address - 1);
-  const std::array<std::string, 4> command{GANTRY_SYMBOLIZER, "--no-debuginfod", "--relativenames",
-                                           "--obj=" + object};
-  const std::string output = base::run_program(command, std::as_bytes(std::span(addresses))).output;
-  std::string_view rest = output;
-  for (const Call& call : calls) read_symbolizer_answer(take_until(rest, "\n\n"), *call.site);
+  std::vector<uintptr_t> addresses;
+  for (const Call& call : calls) addresses.push_back(call.return_address - 1);
+  base::Symbolizer symbolizer = base::llvm_symbolizer(GANTRY_SYMBOLIZER);
+  symbolizer.emplace_back("--relativenames");
+  const std::vector<base::InlinedFrames> answers = base::symbolize(symbolizer, object, addresses);
+  for (size_t i = 0; i < calls.size(); ++i) {
+    if (!answers[i].empty()) read_frame(answers[i].front(), *calls[i].site);
+  }
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ static int sum_below(int count) {
 int main(void) {
   require_device();
   int turn = 0;
+  CHECK(omp_target_is_accessible(&turn, sizeof turn, omp_get_default_device()));
   const uintptr_t address = (uintptr_t)&turn;
 #pragma omp target nowait firstprivate(address)
   {
