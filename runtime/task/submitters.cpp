@@ -6,6 +6,7 @@
 
 #include "backends/on_demand_threads.h"
 #include "base/lock.h"
+#include "events/listener.h"
 #include "task/completion.h"
 
 namespace gantry::task::submitters {
@@ -56,6 +57,7 @@ constinit Submitters* only = nullptr;  // Under the lock.
 }  // namespace
 
 bool hand_over(const Released& targets) {
+  if (host == nullptr || events::are_synchronous) return false;
   auto copy = std::make_unique<Released>();
   copy->add(targets);
   std::unique_lock guard(lock);

@@ -51,7 +51,7 @@ std::string activity_of(const Thread& thread) {
     case Wait::kConvergence:
       return "waiting in a warp operation";
     case Wait::kLockstep:
-      return "waiting for the rest of its wave";
+      return "waiting for the rest of the wave";
     case Wait::kPoll:
       break;
   }

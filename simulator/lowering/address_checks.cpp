@@ -185,7 +185,8 @@ void check_calls(Module& module) {
       auto* call = dyn_cast<CallBase>(&instruction);
       if (call == nullptr || !call->isIndirectCall()) continue;
       IRBuilder<> builder(call);
-      ask_engine(builder, "gantry_sim_call", call->getCalledOperand());
+      ask_engine(builder, "gantry_sim_call",
+                 convert(builder, call->getCalledOperand(), builder.getPtrTy()));
     }
   }
 }

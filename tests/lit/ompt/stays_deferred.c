@@ -1,6 +1,7 @@
 // Neither callbacks nor tracing make a deferred region wait: its kernel ends only when the host,
 // which has gone on, says so. Its end has the data that the tool gave its begin.
 // RUN: %build-offload && %run
+#define TOOL_IS_ASYNCHRONOUS
 #include "tool.h"
 
 #pragma omp requires unified_shared_memory

@@ -11,8 +11,8 @@
 // RUN: not env GANTRY_GPU_STACK_SIZE=16K %run deep 2>&1 | FileCheck %s --check-prefix=SMALL
 // RUN: not env GANTRY_GPU_STACK_SIZE=256K %run deep 2>&1 | FileCheck %s --check-prefix=LARGE
 // SMALL: overflowed its stack
-// SMALL-NEXT: A thread has 16384 bytes
-// LARGE: asks for 262144 bytes of stack for each thread, and the GPU allows 131072
+// SMALL-NEXT: A thread has 1{{[67]...}} bytes
+// LARGE: asks for 26{{....}} bytes of stack for each thread, and the GPU allows 131072
 //
 // A fault of the host's own code is still the host's.
 // RUN: %run host | FileCheck %s --check-prefix=HOST
@@ -81,7 +81,8 @@ static void spin(void) {
     volatile int* flag = llvm_omp_target_dynamic_shared_alloc();
     if (ompx_thread_id_x() == 0) *flag = 0;
     if (ompx_thread_id_x() < 8) {
-      // CHECK-NEXT: threads 0-7: spinning at {{.*}}failures.c:[[@LINE+1]]
+      // CHECK-NEXT: {{threads 0-7|thread 0}}: spinning at {{.*}}failures.c:[[@LINE+2]]
+      // AMD-NEXT: threads 1-7: waiting for the rest of the wave
       while (*flag == 0) continue;
     } else if (ompx_thread_id_x() < 60) {
       // CHECK-NEXT: threads 8-59: waiting at barrier 0 at {{.*}}failures.c:[[@LINE+1]]

@@ -18,6 +18,9 @@ static void finalize_tool(void);
 static int on_initialize(ompt_function_lookup_t given, int host, ompt_data_t* data) {
   CHECK_EQ(host, -1);
   look_up = given;
+#ifdef TOOL_IS_ASYNCHRONOUS
+  CALL(ompx_take_asynchronous_events)();
+#endif
   data->value = 17;
   return initialize_tool();
 }

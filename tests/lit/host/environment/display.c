@@ -21,6 +21,7 @@ int main(void) {
 // CHECK-NEXT:   [host] GANTRY_MPI_DEVICES=''
 // CHECK-NEXT:   [host] GANTRY_GPU_HEAP_SIZE='128M'
 // CHECK-NEXT:   [host] GANTRY_GPU_STACK_SIZE=''
+// CHECK-NEXT:   [host] GANTRY_ZERO_COPY='auto'
 // CHECK-NEXT:   [host] GANTRY_CACHE_DIR='{{.*}}'
 // CHECK-NEXT:   [host] LIBOMPTARGET_PROFILE=''
 // CHECK-NEXT:   [host] LIBOMPTARGET_INFO='0'

@@ -8,6 +8,7 @@
 // EXIT: 5 records at the end
 // LOST: gantry: warning: a trace record of device 0 is lost, because the tool gave no buffer
 // LOST: gantry: warning: in all, 5 trace records of device 0 were lost
+#define TOOL_IS_ASYNCHRONOUS
 #include <omp.h>
 #include <string.h>
 
