@@ -1,65 +1,99 @@
-// OpenMP's allocators. All take from the heap, and of the traits they keep alignment and abort_fb.
+// OpenMP's allocators. All take from the heap. Of the traits they keep alignment, pool_size and
+// fallback.
 #include <omp.h>
 
+#include "abi/device_allocator.h"
+#include "atomic.h"
 #include "heap.h"
 #include "icvs.h"
 
 namespace gantry::device {
 namespace {
 
-/// A handle that the device has made is these bits and the logarithm of its alignment.
-constexpr uintptr_t kMadeHere = 0x100;
-constexpr uintptr_t kAborts = 0x80;
-constexpr uintptr_t kLogarithm = 0x3f;
+using abi::device::Allocator;
 
-/// One that the host has made counts as the default.
-uintptr_t known(uintptr_t handle) {
-  return handle < 2 * kMadeHere ? handle : omp_default_mem_alloc;
+/// The bytes in use of each pool. A block's tag is its pool's number and one.
+uint64_t pools[Allocator::kPools];
+uint32_t pools_made = 0;
+
+/// The default allocators of tasks, whose control variables have room only for a place in this
+/// table.
+constexpr uint32_t kDefaults = 255;
+uint64_t defaults[kDefaults];
+constexpr uint32_t kInTable = 0x100;
+
+uint32_t intern(uint64_t handle) {
+  // One that the host has made counts as the default.
+  if (!Allocator::is_handle(handle)) return handle < kInTable ? handle : omp_default_mem_alloc;
+  for (uint32_t i = 0; i < kDefaults; ++i) {
+    uint64_t seen = 0;
+    if (atomic::replace<atomic::kDevice>(defaults[i], seen, handle) || seen == handle)
+      return kInTable + i;
+  }
+  fail("kernels have made more than %u different allocators the default", kDefaults);
 }
 
-uintptr_t traits_of(omp_allocator_handle_t allocator) {
-  const uintptr_t handle =
-      allocator == omp_null_allocator ? current_icvs().allocator : known(allocator);
-  return (handle & kMadeHere) != 0 ? handle : 0;
+Allocator traits_of(omp_allocator_handle_t allocator) {
+  const uint64_t handle = allocator == omp_null_allocator ? omp_get_default_allocator() : allocator;
+  return Allocator::is_handle(handle) ? Allocator::of(handle) : Allocator();
 }
 
-size_t alignment_of(uintptr_t traits, size_t least) {
-  return max(size_t{1} << (traits & kLogarithm), least);
+size_t alignment_of(Allocator traits, size_t least) {
+  return max(size_t{1} << traits.alignment_log, least);
+}
+
+void* try_in_pool(Allocator traits, size_t bytes, size_t alignment) {
+  if (traits.pool_bytes == 0) return heap::try_allocate(bytes, alignment);
+  if (bytes > traits.pool_bytes) return nullptr;
+  const bool fits =
+      atomic::add<atomic::kDevice>(pools[traits.pool], bytes) + bytes <= traits.pool_bytes;
+  void* memory = fits ? heap::try_allocate(bytes, alignment) : nullptr;
+  if (memory != nullptr) heap::set_tag(memory, traits.pool + 1);
+  if (memory == nullptr) atomic::add<atomic::kDevice>(pools[traits.pool], -bytes);
+  return memory;
+}
+
+void leave_pool(void* memory) {
+  const heap::Tagged block = memory != nullptr ? heap::take_tag(memory) : heap::Tagged{};
+  if (block.tag != 0) atomic::add<atomic::kDevice>(pools[block.tag - 1], -uint64_t{block.bytes});
 }
 
 }  // namespace
 
 GANTRY_API omp_allocator_handle_t omp_init_allocator(omp_memspace_handle_t /*space*/, int count,
                                                      const omp_alloctrait_t traits[]) {
-  uintptr_t handle = kMadeHere;
+  Allocator made;
   for (int i = 0; i < count; ++i) {
-    const auto [key, value] = traits[i];
-    if (key == omp_atk_fallback && value == omp_atv_abort_fb) handle |= kAborts;
-    if (key != omp_atk_alignment || value == omp_atv_default) continue;
-    if (__builtin_popcountl(value) != 1) return omp_null_allocator;
-    handle = (handle & ~kLogarithm) | __builtin_ctzl(value);
+    if (!made.set(traits[i].key, traits[i].value)) return omp_null_allocator;
   }
-  return static_cast<omp_allocator_handle_t>(handle);
+  if (made.pool_bytes != 0)
+    made.pool = atomic::add<atomic::kDevice>(pools_made, 1) % Allocator::kPools;
+  return static_cast<omp_allocator_handle_t>(made.handle());
 }
 
 GANTRY_API void omp_destroy_allocator(omp_allocator_handle_t /*allocator*/) {}
 
 GANTRY_API void omp_set_default_allocator(omp_allocator_handle_t allocator) {
-  change_icvs([&](Icvs& icvs) { icvs.allocator = known(allocator); });
+  change_icvs([&](Icvs& icvs) { icvs.allocator = intern(allocator); });
 }
 
 GANTRY_API omp_allocator_handle_t omp_get_default_allocator() {
   const uintptr_t handle = current_icvs().allocator;
+  if (handle >= kInTable) return static_cast<omp_allocator_handle_t>(defaults[handle - kInTable]);
   return handle == 0 ? omp_default_mem_alloc : static_cast<omp_allocator_handle_t>(handle);
 }
 
 GANTRY_API void* omp_aligned_alloc(size_t alignment, size_t bytes,
                                    omp_allocator_handle_t allocator) {
   if (bytes == 0 || __builtin_popcountl(alignment) != 1) return nullptr;
-  const uintptr_t traits = traits_of(allocator);
+  const Allocator traits = traits_of(allocator);
   alignment = alignment_of(traits, alignment);
-  if ((traits & kAborts) == 0) return heap::try_allocate(bytes, alignment);
-  return heap::allocate(bytes, "an allocator with abort_fb", alignment);
+  if (void* memory = try_in_pool(traits, bytes, alignment)) return memory;
+  if (traits.fallback == Allocator::kAbort)
+    fail("an allocator with abort_fb lacks %u bytes", bytes);
+  const bool has_other_memory =
+      traits.fallback == Allocator::kDefaultMemory && traits.pool_bytes != 0;
+  return has_other_memory ? heap::try_allocate(bytes, alignment) : nullptr;
 }
 
 GANTRY_API void* omp_aligned_calloc(size_t alignment, size_t count, size_t size,
@@ -78,7 +112,10 @@ GANTRY_API void* omp_calloc(size_t count, size_t size, omp_allocator_handle_t al
   return omp_aligned_calloc(1, count, size, allocator);
 }
 
-GANTRY_API void omp_free(void* memory, omp_allocator_handle_t /*allocator*/) { heap::free(memory); }
+GANTRY_API void omp_free(void* memory, omp_allocator_handle_t /*allocator*/) {
+  leave_pool(memory);
+  heap::free(memory);
+}
 
 GANTRY_API void* omp_realloc(void* old, size_t bytes, omp_allocator_handle_t allocator,
                              omp_allocator_handle_t /*old_allocator*/) {
@@ -87,7 +124,9 @@ GANTRY_API void* omp_realloc(void* old, size_t bytes, omp_allocator_handle_t all
   const auto address = reinterpret_cast<uintptr_t>(old);
   const bool is_same = allocator == omp_null_allocator && old != nullptr;
   void* memory = omp_aligned_alloc(is_same ? min(address & -address, kPage) : 1, bytes, allocator);
-  return memory != nullptr || bytes == 0 ? heap::move(memory, old, bytes) : nullptr;
+  if (memory == nullptr && bytes != 0) return nullptr;
+  leave_pool(old);
+  return heap::move(memory, old, bytes);
 }
 
 // For the allocate directive and clause, whose code never checks the result.

@@ -1,5 +1,7 @@
 #include "barrier.h"
 
+#include "events.h"
+
 #include "abi/ident.h"
 #include "atomic.h"
 
@@ -32,6 +34,7 @@ void reset_counted_barrier() { arrivals = 0; }
 }
 
 GANTRY_API void __kmpc_barrier(const abi::Location* /*where*/, int32_t /*thread*/) {
+  if (!__gantry_is_lean()) __gantry_finish_tasks();
   team_barrier();
 }
 

@@ -42,6 +42,20 @@ void** publish(void* own, size_t count, Assign assign) {
 
 }  // namespace
 
+/// For variables that the compiler has put where the whole team can reach them.
+GANTRY_API void __gantry_copy_reachable(const abi::Location* /*where*/, int32_t /*thread*/,
+                                        size_t list_bytes, void* own, Assign assign,
+                                        int32_t ran_the_single) {
+  if (state::team_size() == 1) return;
+  if (ran_the_single != 0)
+    passed = static_cast<void**>(
+        __builtin_memcpy(heap::allocate(list_bytes, "a copyprivate clause"), own, list_bytes));
+  team_barrier();
+  if (ran_the_single == 0) assign(own, passed);
+  team_barrier();
+  if (ran_the_single != 0) heap::free(passed);
+}
+
 GANTRY_API void __kmpc_copyprivate(const abi::Location* /*where*/, int32_t /*thread*/,
                                    size_t list_bytes, void* own, Assign assign,
                                    int32_t ran_the_single) {

@@ -1,28 +1,38 @@
-// The events of detached tasks. Every task runs at once, so only these can keep one incomplete.
-// Each thread counts those that it has made, and a task waits for them all if any is its own.
+// The tasks that are incomplete after their construct: those with an event, and those behind them.
+// Any other runs at once. Each thread keeps a list of its own, and runs the tasks on it.
 #pragma once
 
+#include "abi/tasks.h"
 #include "state.h"
+
+/// For a barrier or the end of a region. The link drops the calls if no task has a detach clause.
+extern "C" void __gantry_finish_tasks();
 
 namespace gantry::device::events {
 
-/// An omp_event_handle_t.
-using Handle = uint64_t;
+/// A detached or blocked task. Its address is the omp_event_handle_t.
+struct Entry;
 
-enum class Kind : uint8_t { kAny, kWithDependences };
+struct Dependences {
+  const abi::Dependence* first = nullptr;
+  uint32_t count = 0;
+};
 
 /// Each thread calls it when a kernel starts.
 void reset();
 
-/// For any event of the calling thread.
-Handle handle();
+/// For a new task with a detach clause.
+Entry* make_event();
 
-/// Counts the event of a child of the current task.
-void expect();
+/// Whether a new child of the current task must wait for an incomplete one.
+bool is_blocked(Dependences dependences);
 
-/// Says that later tasks may depend on the next child with an event.
-void note_dependences();
+/// Lists a new child of the current task. `event` may be null. So may `run`, if its code runs now;
+/// otherwise run(task) is called in a later wait.
+void add(Entry* event, Dependences dependences, void (*run)(void*), void* task);
 
-void wait(Kind kind);
+/// Waits for the current task's incomplete descendants, or for those that `dependences` name.
+void wait();
+void wait_for(Dependences dependences);
 
 }  // namespace gantry::device::events

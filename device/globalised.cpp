@@ -1,7 +1,6 @@
 #include "globalised.h"
 
 #include "heap.h"
-#include "team_variables.h"
 
 namespace gantry::device::globalised {
 namespace {
@@ -10,8 +9,9 @@ struct alignas(heap::kAlignment) Cell {
   char bytes[heap::kAlignment];
 };
 
-constexpr uint32_t kCells = 64;
+constexpr uint32_t kCells = 128;
 constexpr size_t kWidestType = 64;
+constexpr size_t kPage = 4096;
 
 // Bare kernels and constructors never reset these. Any garbage is sound: at most one thread takes
 // the stack for its own, and it stays within bounds.
@@ -31,10 +31,9 @@ void reset() {
 // The optimiser finds these two by name, and makes most pairs into plain variables.
 
 GANTRY_API [[gnu::noinline]] void* __kmpc_alloc_shared(size_t bytes) {
-  if (team_variables::are_in_use()) return team_variables::take(bytes);
   // Clang does not pass the alignment of the variable's type, but it divides the size.
-  const size_t alignment = max(min(bytes & -bytes, kWidestType), sizeof(Cell));
-  if (linear_thread_id() == owner) {
+  const size_t alignment = max(min(bytes & -bytes, kPage), sizeof(Cell));
+  if (bytes <= sizeof stack && alignment <= kWidestType && linear_thread_id() == owner) {
     const uint64_t start = (used + alignment / sizeof(Cell) - 1) & -(alignment / sizeof(Cell));
     const uint64_t end = start + max<uint64_t>(divide_up(bytes, sizeof(Cell)), 1);
     if (end <= kCells) {
@@ -46,7 +45,6 @@ GANTRY_API [[gnu::noinline]] void* __kmpc_alloc_shared(size_t bytes) {
 }
 
 GANTRY_API [[gnu::noinline]] void __kmpc_free_shared(void* memory, size_t /*bytes*/) {
-  if (team_variables::are_in_use()) return team_variables::give_back(memory);
   const uintptr_t offset =
       reinterpret_cast<uintptr_t>(memory) - reinterpret_cast<uintptr_t>(cells());
   if (offset >= sizeof stack) return heap::free(memory);

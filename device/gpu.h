@@ -69,8 +69,4 @@ inline uint64_t lanes_among(uint32_t threads) {
   return UINT64_MAX >> (64 - min(threads - before, gpu::warp_size()));
 }
 
-/// To convert a generic kernel, the optimiser makes one thread do each store in it while the others
-/// wait, even inside functions like ours, whose loads depend on the thread. This makes it refrain.
-[[gnu::always_inline]] inline void forbid_conversion() { asm volatile("" ::: "memory"); }
-
 }  // namespace gantry::device

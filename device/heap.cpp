@@ -1,5 +1,5 @@
 // Blocks come in four sizes for each doubling. New ones are cut from the untouched end, and freed
-// ones go on lock-free lists by size. They are never merged, except with the untouched end.
+// ones go on lock-free lists by size. Neighbours are merged only when an allocation finds no block.
 #include "heap.h"
 
 #include "atomic.h"
@@ -18,7 +18,7 @@ constexpr uint32_t kShards = 1024;
 
 /// Precedes what the caller gets. Sizes and places are counted in headers.
 struct alignas(kAlignment) Header {
-  enum Mark : uint32_t { kLive = 0x6c697665, kFree = 0x66726565 };
+  enum Mark : uint32_t { kLive = 0x6c697665, kFree = 0x66726565, kGathered = 0x67617468 };
 
   Mark mark;
   uint32_t size;     ///< Which of the kSizes.
@@ -35,6 +35,7 @@ struct Heap {
   uint64_t cut;  ///< Headers' worth that has been taken from the end. It may overshoot.
   List large[kSizes];
   List small[kSmallSizes][kShards];
+  uint32_t merges;
 };
 static_assert(sizeof(Heap) <= abi::device::kHeapHeaderBytes);
 
@@ -108,19 +109,83 @@ Header* cut(uint32_t size) {
   return &block;
 }
 
-bool try_uncut(Header& block) {
+bool try_uncut(Header& block, uint64_t length) {
   const uint64_t start = &block - headers() - kFirst;
-  uint64_t end = start + length_of(block.size);
+  uint64_t end = start + length;
   atomic::fence<kDevice>();  // This thread's use of the block ends before another's begins.
   return atomic::replace<kDevice>(heap().cut, end, start);
+}
+
+/// Frees a run of any length as blocks of the usual sizes.
+void release(Header* run, uint64_t length) {
+  while (length > 0) {
+    run->size = length_of(size_for(length)) == length ? size_for(length) : size_for(length) - 1;
+    run->mark = Header::kFree;
+    const uint64_t own = length_of(run->size);
+    push(*run);
+    run += own;
+    length -= own;
+  }
+}
+
+/// Takes all free blocks, and returns the first of a chain. Each has `owner` as its padding and its
+/// length as its size.
+uint32_t gather(uint32_t owner) {
+  uint32_t first = 0;
+  for (uint32_t size = 0; size < kSizes; ++size) {
+    for (uint32_t shard = 0; shard < shards_of(size); ++shard) {
+      while (Header* block = pop(size, shard)) {
+        block->size = length_of(size);
+        block->padding = owner;
+        block->mark = Header::kGathered;
+        atomic::store<kDevice>(block->next, first);
+        first = block - headers();
+      }
+    }
+  }
+  return first;
+}
+
+/// Another thread finds no free block meanwhile, but it had just looked in vain or would soon.
+[[gnu::cold, gnu::noinline]] void merge_free_blocks() {
+  const uint32_t owner = atomic::add<kDevice>(heap().merges, 1);
+  const uint32_t first = gather(owner);
+  const Header* end = headers() + host().heap_bytes / sizeof(Header);
+  for (uint32_t index = first; index != 0; index = headers()[index].next) {
+    Header& run = headers()[index];
+    while (run.mark == Header::kGathered && &run + run.size < end) {
+      Header& next = (&run)[run.size];
+      if (next.mark != Header::kGathered || next.padding != owner) break;
+      next.mark = Header::kFree;
+      run.size += next.size;
+    }
+  }
+  // Releasing a run overwrites the links inside it, so the runs get a chain of their own first.
+  uint32_t runs = 0;
+  for (uint32_t index = first, next = 0; index != 0; index = next) {
+    next = headers()[index].next;
+    if (headers()[index].mark != Header::kGathered) continue;
+    headers()[index].next = runs;
+    runs = index;
+  }
+  while (runs != 0) {
+    Header& run = headers()[runs];
+    runs = run.next;
+    run.mark = Header::kFree;
+    if (!try_uncut(run, run.size)) release(&run, run.size);
+  }
 }
 
 Header* find_block(uint32_t size) {
   if (Header* block = pop(size, own_shard())) return block;
   if (Header* block = cut(size)) return block;
-  for (; size < kSizes; ++size) {
-    for (uint32_t shard = 0; shard < shards_of(size); ++shard) {
-      if (Header* block = pop(size, shard)) return block;
+  for (uint32_t larger = size; larger < kSizes; ++larger) {
+    for (uint32_t shard = 0; shard < shards_of(larger); ++shard) {
+      Header* block = pop(larger, shard);
+      if (block == nullptr) continue;
+      block->size = size;
+      release(block + length_of(size), length_of(larger) - length_of(size));
+      return block;
     }
   }
   return nullptr;
@@ -140,10 +205,15 @@ Header& live_header(void* memory) {
 }  // namespace
 
 [[gnu::noinline]] void* try_allocate(size_t bytes, size_t alignment) {
-  forbid_conversion();
   alignment = max(alignment, kAlignment);
   if (bytes >= host().heap_bytes || alignment >= host().heap_bytes - bytes) return nullptr;
-  Header* block = find_block(size_for(divide_up(bytes + alignment, sizeof(Header))));
+  const uint32_t size = size_for(divide_up(bytes + alignment, sizeof(Header)));
+  Header* block = nullptr;
+#pragma nounroll
+  for (int attempt = 0; attempt < 2 && block == nullptr; ++attempt) {
+    if (attempt > 0) merge_free_blocks();
+    block = find_block(size);
+  }
   if (block == nullptr) return nullptr;
   const uint32_t padding =
       (-reinterpret_cast<uintptr_t>(block + 1) & (alignment - 1)) / sizeof(Header);
@@ -162,12 +232,11 @@ void* allocate(size_t bytes, const char* purpose, size_t alignment) {
 }
 
 [[gnu::noinline]] void free(void* memory) {
-  forbid_conversion();
   if (memory == nullptr) return;
   Header& header = live_header(memory);
   header.mark = Header::kFree;
   Header& block = *(&header - header.padding);
-  if (block.size < kSmallSizes || !try_uncut(block)) push(block);
+  if (block.size < kSmallSizes || !try_uncut(block, length_of(block.size))) push(block);
 }
 
 // The checker knows it by name, like try_allocate and free.
@@ -178,6 +247,16 @@ void* allocate(size_t bytes, const char* purpose, size_t alignment) {
   if (bytes > 0) __builtin_memcpy(to, from, min(bytes, held));
   free(from);
   return to;
+}
+
+// The size of a live block needs only the low byte of its word.
+void set_tag(void* memory, uint8_t tag) { live_header(memory).size |= uint32_t{tag} << 8; }
+
+Tagged take_tag(void* memory) {
+  Header& header = live_header(memory);
+  const Tagged tagged{.tag = static_cast<uint8_t>(header.size >> 8), .bytes = header.next};
+  header.size &= UINT8_MAX;
+  return tagged;
 }
 
 uint32_t index_of(const void* memory) { return static_cast<const Header*>(memory) - headers(); }

@@ -28,10 +28,12 @@ class FaultText {
     while (*characters != 0) add(*characters++);
   }
 
+  /// The host makes it decimal. A division would cost every kernel that can fail its registers.
   void add_number(uint64_t number) {
-    uint64_t unit = 1;
-    while (number / unit >= 10) unit *= 10;
-    for (; unit != 0; unit /= 10) add(static_cast<char>('0' + number / unit % 10));
+    add(abi::device::Fault::kNumberMark);
+#pragma nounroll
+    for (int shift = 60; shift >= 0; shift -= 4)
+      add(static_cast<char>('a' + (number >> shift & 0xf)));
   }
 
  private:
@@ -41,8 +43,8 @@ class FaultText {
 
 }  // namespace
 
-[[gnu::noinline]] void fail(const char* pattern, uint64_t first, uint64_t second, uint64_t third,
-                            uint64_t fourth) {
+[[gnu::noinline, clang::minsize]] void fail(const char* pattern, uint64_t first, uint64_t second,
+                                            uint64_t third, uint64_t fourth) {
   abi::device::Fault& fault = host().mailbox->fault;
   if (atomic::add<atomic::kDevice>(device_counters().faults, 1) == 0) {
     FaultText message(fault);

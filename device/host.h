@@ -20,12 +20,9 @@ struct DeviceCounters {
 inline DeviceCounters& device_counters() { return *static_cast<DeviceCounters*>(host().heap); }
 
 /// Ends the kernel. `pattern` may have %s and %u, for up to four pointers and numbers. Any number
-/// of threads may call it at once, also in a kernel that the optimiser has converted.
-[[noreturn, gnu::cold, omp::assume("ompx_spmd_amenable")]] void fail(const char* pattern,
-                                                                     uint64_t first = 0,
-                                                                     uint64_t second = 0,
-                                                                     uint64_t third = 0,
-                                                                     uint64_t fourth = 0);
+/// of threads may call it at once.
+[[noreturn, gnu::cold]] void fail(const char* pattern, uint64_t first = 0, uint64_t second = 0,
+                                  uint64_t third = 0, uint64_t fourth = 0);
 
 /// For a %s of fail().
 inline uint64_t text(const char* characters) { return reinterpret_cast<uint64_t>(characters); }

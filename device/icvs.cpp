@@ -40,9 +40,6 @@ Icvs current_icvs() {
           .default_device = initial.default_device};
 }
 
-void set_icvs(Icvs icvs) {
-  forbid_conversion();
-  state::set_place(state::place().with_icv_set(number_of(icvs)));
-}
+void set_icvs(Icvs icvs) { state::set_place(state::place().with_icv_set(number_of(icvs))); }
 
 }  // namespace gantry::device

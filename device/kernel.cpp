@@ -3,7 +3,6 @@
 #include "barrier.h"
 #include "events.h"
 #include "globalised.h"
-#include "team_variables.h"
 #include "workers.h"
 
 namespace gantry::device {
@@ -16,7 +15,6 @@ GANTRY_PER_BLOCK Shared<Mode> mode;
 GANTRY_PER_BLOCK Shared<bool> may_nest;
 GANTRY_PER_BLOCK Shared<bool> needs_thread_state;
 GANTRY_PER_BLOCK Shared<uint32_t> region_size;
-GANTRY_PER_BLOCK Shared<uint32_t> bound;
 GANTRY_PER_BLOCK Shared<uint32_t> slot_bytes;
 GANTRY_PER_BLOCK Shared<char*> scratch;
 GANTRY_PER_BLOCK Shared<uint32_t> last_thread;
@@ -31,9 +29,7 @@ constexpr int32_t kRunTheKernel = -1;
 constexpr int32_t kReturnAtOnce = INT32_MAX;
 
 Mode mode_of(const abi::KernelEnvironment& kernel) {
-  if (kernel.mode == abi::KernelMode::kGeneric) return Mode::kGeneric;
-  if (kernel.mode != abi::KernelMode::kConverted) return Mode::kSpmd;
-  return kernel.uses_runtime_state_machine != 0 ? Mode::kRepeated : Mode::kConverted;
+  return kernel.mode == abi::KernelMode::kGeneric ? Mode::kGeneric : Mode::kSpmd;
 }
 
 /// The first lane of the last warp.
@@ -44,14 +40,12 @@ uint32_t main_thread() { return (gpu::block_size() - 1) & -gpu::warp_size(); }
   team::may_nest = kernel.may_nest != 0;
   team::needs_thread_state = false;
   team::region_size = gpu::block_size();
-  team::bound = kernel.most_threads;
   team::slot_bytes = kernel.reduction_bytes;
   team::scratch = scratch;
   team::last_thread = team::kAnyThread;
   team::name = 0;
   reset_counted_barrier();
   globalised::reset();
-  team_variables::begin(mode_of(kernel));
 }
 
 }  // namespace
@@ -75,9 +69,13 @@ GANTRY_API int32_t __kmpc_target_init(const abi::KernelEnvironment* kernel, char
   return kReturnAtOnce;
 }
 
+// Brings in lean_loops.cpp, which only the link's passes call.
+GANTRY_API void __gantry_sync_team();
+[[gnu::used]] static constexpr auto* kSyncTeam = __gantry_sync_team;
+
 GANTRY_API void __kmpc_target_deinit() {
+  __gantry_finish_tasks();
   if (team::mode == Mode::kGeneric) workers::dismiss();
-  if (team::mode == Mode::kConverted) team_variables::end();
 }
 
 GANTRY_API int32_t __kmpc_global_thread_num(const abi::Location* /*where*/) {

@@ -31,7 +31,6 @@ uint32_t team_name() {
 uint32_t own_name() { return team_name() + linear_thread_id(); }
 
 bool try_lock(Lock& lock) {
-  forbid_conversion();
   uint32_t free = 0;
   if (!atomic::replace<kDevice>(lock.holder, free, own_name())) return false;
   atomic::fence<kDevice>();  // Pairs with unlock().
@@ -39,7 +38,6 @@ bool try_lock(Lock& lock) {
 }
 
 void unlock(Lock& lock) {
-  forbid_conversion();
   atomic::fence<kDevice>();
   atomic::store<kDevice>(lock.holder, 0);
 }

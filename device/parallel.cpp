@@ -1,6 +1,7 @@
 // Parallel regions.
 #include "abi/ident.h"
 #include "barrier.h"
+#include "events.h"
 #include "frames.h"
 #include "icvs.h"
 #include "workers.h"
@@ -38,7 +39,6 @@ template <class... Words>
 [[gnu::always_inline]] inline uint32_t choose_outermost_size(int32_t wanted,
                                                              workers::Wrapper wrapper) {
   if (team::mode == Mode::kGeneric) {
-    // Flang gives workers nothing to call, and keeps the shared variables on this thread's stack.
     if (wrapper == nullptr) return 1;
     const Icvs icvs = current_icvs();
     if (icvs.max_active_levels == 0) return 1;
@@ -87,6 +87,7 @@ GANTRY_API [[gnu::always_inline]] void __kmpc_parallel_60(const abi::Location* /
     state::set_place(inside);
     int32_t numbers[] = {static_cast<int32_t>(thread), 0};
     call(body, numbers, arguments, count);
+    __gantry_finish_tasks();
     state::set_place(outside);
   }
   if (needs_barriers) gpu::sync_block();

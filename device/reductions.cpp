@@ -4,6 +4,9 @@
 #include "atomic.h"
 #include "state.h"
 
+extern "C" void __kmpc_critical(const void* where, int32_t thread, void* name);
+extern "C" void __kmpc_end_critical(const void* where, int32_t thread, void* name);
+
 namespace gantry::device {
 namespace {
 
@@ -67,12 +70,12 @@ bool is_last_to_arrive(uint32_t& counter, uint32_t children) {
 /// The teams are the leaves of a tree, and each node is reduced by the team that completes it, with
 /// `helpers` threads. A node's result goes in its first leaf's slot. Returns whether this team has
 /// the root's.
-[[gnu::always_inline]] inline bool reduce_teams(const Reducer& reducer, void* slots,
+[[gnu::always_inline]] inline bool reduce_teams(const Reducer& reducer, void* slots, char* scratch,
                                                 uint32_t helpers, SlotFunction store,
                                                 SlotFunction load, SlotFunction combine) {
   const uint32_t helper = helpers > 1 ? gpu::thread_id() : 0;
   const uint32_t fan_in = helpers * kLeastFanIn;
-  auto* counters = reinterpret_cast<uint32_t*>(team::scratch);
+  auto* counters = reinterpret_cast<uint32_t*>(scratch);
   uint32_t index = gpu::block_id();
   uint32_t holders = helpers;  // The threads that have values.
   for (uint32_t count = gpu::block_count(), spacing = 1;; spacing *= fan_in) {
@@ -104,16 +107,11 @@ bool is_last_to_arrive(uint32_t& counter, uint32_t children) {
   // In an SPMD kernel every thread has a copy of the variables, and a region without a reduction
   // clause leaves something in each. Otherwise the team has one copy, for one thread to work on.
   const uint32_t helpers = team::mode == Mode::kSpmd ? gpu::block_size() : 1;
-  const bool is_initial = team::mode == Mode::kGeneric || gpu::thread_id() == 0;
-  bool has_all = false;
-  if (is_initial || team::mode == Mode::kSpmd) {
-    team::region_size = helpers;
-    state::set_place(Place().inside_region(helpers));
-    has_all = reduce_teams(reducer, slots, helpers, store, load, combine) && is_initial;
-    state::set_place({});
-  }
-  // What follows in a converted kernel has barriers in it, so its threads must go the same way.
-  return (team::mode == Mode::kConverted ? agree(has_all) : has_all) ? 1 : 0;
+  team::region_size = helpers;
+  state::set_place(Place().inside_region(helpers));
+  const bool has_all = reduce_teams(reducer, slots, team::scratch, helpers, store, load, combine);
+  state::set_place({});
+  return has_all && (helpers == 1 || gpu::thread_id() == 0) ? 1 : 0;
 }
 
 [[gnu::always_inline]] inline void* find_slots() {
@@ -136,18 +134,53 @@ GANTRY_API [[gnu::always_inline]] int32_t __kmpc_nvptx_parallel_reduce_nowait_v2
   return state::thread_number() == 0 ? 1 : 0;
 }
 
-GANTRY_API [[gnu::always_inline]] int32_t __kmpc_gpu_xteam_reduce_nowait(
-    const Location* /*where*/, void* list, decltype(Reducer::shuffle) shuffle,
-    decltype(Reducer::gather) gather, SlotFunction store, SlotFunction load, SlotFunction combine) {
-  return reduce_league({list, shuffle, gather}, find_slots(), store, load, combine);
-}
-
-// The older spelling, which is handed what the next function returns.
 GANTRY_API [[gnu::always_inline]] int32_t __kmpc_nvptx_teams_reduce_nowait_v2(
     const Location* /*where*/, void* slots, uint32_t /*records*/, uint64_t /*bytes*/, void* list,
     decltype(Reducer::shuffle) shuffle, decltype(Reducer::gather) gather, SlotFunction store,
     SlotFunction /*combine_into_slot*/, SlotFunction load, SlotFunction combine) {
   return reduce_league({list, shuffle, gather}, slots, store, load, combine);
+}
+
+/// For a lean kernel. Either all threads call it, or only thread 0.
+GANTRY_KEPT_API [[gnu::always_inline]] int32_t __gantry_reduce_lean_teams(
+    char* scratch, uint32_t slot_bytes, uint32_t callers, void* list,
+    decltype(Reducer::shuffle) shuffle, decltype(Reducer::gather) gather, SlotFunction store,
+    SlotFunction load, SlotFunction combine) {
+  void* slots = scratch - size_t{gpu::block_count()} * slot_bytes;
+  return reduce_teams({list, shuffle, gather}, slots, scratch, callers, store, load, combine) &&
+                 gpu::thread_id() == 0
+             ? 1
+             : 0;
+}
+
+/// Reduces a section of any length, element by element. `list[item]` is the section's place in the
+/// list, and it and `scrap` have stand-ins for all variables, which `combine` may change.
+GANTRY_API void __gantry_reduce_section(char* original, char* own, size_t bytes,
+                                        size_t element_bytes, uint32_t is_among_teams, void** list,
+                                        void** scrap, uint32_t item,
+                                        decltype(Reducer::shuffle) shuffle,
+                                        decltype(Reducer::gather) gather,
+                                        void (*combine)(void* to, void* from)) {
+  static int32_t lock[8];
+  const Place outside = state::place();
+  if (is_among_teams != 0) {
+    team::region_size = team::mode == Mode::kSpmd ? gpu::block_size() : 1;
+    state::set_place(Place().inside_region(team::region_size));
+  }
+  for (size_t at = 0; at < bytes && state::team_size() > 1; at += element_bytes) {
+    list[item] = own + at;
+    reduce_threads({list, shuffle, gather}, state::team_size());
+  }
+  const bool has_result = state::thread_number() == 0;
+  state::set_place(outside);
+  if (!has_result) return;
+  if (is_among_teams != 0) __kmpc_critical(nullptr, 0, lock);
+  for (size_t at = 0; at < bytes; at += element_bytes) {
+    scrap[item] = original + at;
+    list[item] = own + at;
+    combine(scrap, list);
+  }
+  if (is_among_teams != 0) __kmpc_end_critical(nullptr, 0, lock);
 }
 
 GANTRY_API void* __kmpc_reduction_get_fixed_buffer() { return find_slots(); }

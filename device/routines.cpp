@@ -13,8 +13,13 @@ int answer(bool yes) { return yes ? 1 : 0; }
 
 // Threads and nesting
 
-GANTRY_API int omp_get_thread_num() { return state::place().is_in_team() ? gpu::thread_id() : 0; }
-GANTRY_API int omp_get_num_threads() { return state::place().is_in_team() ? team::region_size : 1; }
+GANTRY_API int omp_get_thread_num() {
+  return __gantry_is_lean() || state::place().is_in_team() ? gpu::thread_id() : 0;
+}
+GANTRY_API int omp_get_num_threads() {
+  if (__gantry_is_lean()) return gpu::block_size();
+  return state::place().is_in_team() ? team::region_size : 1;
+}
 GANTRY_API int omp_get_thread_limit() { return team::most_workers(); }
 GANTRY_API int omp_get_num_procs() { return host().processors * gpu::warp_size(); }
 GANTRY_API int omp_in_parallel() { return answer(state::place().has(Place::kInActiveRegion)); }

@@ -37,12 +37,11 @@ template <class T>
 [[gnu::always_inline]] inline Share<T> share_of_team(Range<T> range, Schedule schedule,
                                                      Signed<T> chunk) {
   const uint32_t teams = gpu::block_count();
-  if (schedule != Schedule::kDistributeChunked) return range.block(teams, gpu::block_id());
+  if (schedule == Schedule::kDistribute) return range.block(teams, gpu::block_id());
   const Unsigned<T> size = max<Signed<T>>(chunk, 1);
   // Clang's own choice is one iteration for each thread, and it reduces across the block after
   // every chunk. With one long chunk each, teams do that once.
-  if (team::slot_bytes > 0 && team::mode == Mode::kSpmd &&
-      (size == gpu::block_size() || size == team::bound)) {
+  if (schedule == Schedule::kDistributeByDefault && team::slot_bytes > 0) {
     return range.aligned_block(size, teams, gpu::block_id());
   }
   return range.chunks(size, teams, gpu::block_id());
@@ -56,7 +55,7 @@ template <class T>
                                                     Signed<T> chunk) {
   const Range<T> range = bounds.range();
   Share<T> share = share_of_team(range, schedule, chunk);
-  if (team::mode == Mode::kSpmd && share.has_last) {
+  if (!__gantry_is_lean() && team::mode == Mode::kSpmd && share.has_last) {
     // The one that gets it by default.
     const uint32_t thread =
         Range<T>{share.lower, range.upper}.last() % share.stride % gpu::block_size();
@@ -103,7 +102,8 @@ template <class T>
 template <class T>
 [[gnu::always_inline]] inline void begin_static(int32_t code, Bounds<T> bounds, Signed<T> chunk) {
   const Schedule schedule = abi::decode_schedule(code).kind;
-  if (schedule == Schedule::kDistribute || schedule == Schedule::kDistributeChunked) {
+  if (schedule == Schedule::kDistribute || schedule == Schedule::kDistributeChunked ||
+      schedule == Schedule::kDistributeByDefault) {
     return begin_distribute(bounds, schedule, chunk);
   }
   bounds.set(schedule == Schedule::kLeagueChunked

@@ -1,4 +1,4 @@
-// Tasks. Each runs at once on the thread that makes it, which satisfies every dependence.
+// Tasks. Each runs at once on the thread that makes it, unless it depends on a detached one.
 #include "abi/tasks.h"
 
 #include "abi/ident.h"
@@ -16,7 +16,7 @@ struct alignas(64) Task {
   size_t bytes;
   uint32_t flags;
   Place outer;
-  bool is_detached;
+  events::Entry* event;
   bool is_running;
   bool has_more;  ///< An untied task has asked to be resumed.
 
@@ -29,7 +29,6 @@ Task& allocate(size_t bytes) {
 }
 
 void enter(Task& task) {
-  if (task.is_detached) events::expect();
   Place place = state::place().with(Place::kInExplicitTask).with(Place::kHasEvents, false);
   if ((task.flags & abi::kFinalTask) != 0) place = place.with(Place::kInFinalTask);
   task.outer = state::place();
@@ -93,24 +92,33 @@ GANTRY_API TaskBody* __kmpc_omp_task_alloc(const Location* /*where*/, int32_t /*
 }
 
 GANTRY_API int32_t __kmpc_omp_task(const Location* /*where*/, int32_t /*thread*/, TaskBody* body) {
-  run(Task::of(body));
+  Task& task = Task::of(body);
+  if (task.event != nullptr && !task.is_running) events::add(task.event, {}, nullptr, nullptr);
+  run(task);
   return 0;
 }
 
 GANTRY_API int32_t __kmpc_omp_task_with_deps(const Location* /*where*/, int32_t /*thread*/,
-                                             TaskBody* body, int32_t /*count*/,
-                                             const void* /*dependences*/, int32_t /*more_count*/,
+                                             TaskBody* body, uint32_t count,
+                                             const abi::Dependence* first, int32_t /*more_count*/,
                                              const void* /*more*/) {
   Task& task = Task::of(body);
-  events::wait(events::Kind::kWithDependences);
-  if (task.is_detached) events::note_dependences();
+  if (events::is_blocked({first, count})) {
+    events::add(
+        task.event, {first, count}, [](void* blocked) { run(*static_cast<Task*>(blocked)); },
+        &task);
+    return 0;
+  }
+  if (task.event != nullptr) events::add(task.event, {first, count}, nullptr, nullptr);
   run(task);
   return 0;
 }
 
 GANTRY_API void __kmpc_omp_task_begin_if0(const Location* /*where*/, int32_t /*thread*/,
                                           TaskBody* body) {
-  enter(Task::of(body));
+  Task& task = Task::of(body);
+  if (task.event != nullptr) events::add(task.event, {}, nullptr, nullptr);
+  enter(task);
 }
 
 GANTRY_API void __kmpc_omp_task_complete_if0(const Location* /*where*/, int32_t /*thread*/,
@@ -118,10 +126,9 @@ GANTRY_API void __kmpc_omp_task_complete_if0(const Location* /*where*/, int32_t 
   finish(Task::of(body));
 }
 
-GANTRY_API events::Handle __kmpc_task_allow_completion_event(const Location* /*where*/,
+GANTRY_API events::Entry* __kmpc_task_allow_completion_event(const Location* /*where*/,
                                                              int32_t /*thread*/, TaskBody* body) {
-  Task::of(body).is_detached = true;
-  return events::handle();
+  return Task::of(body).event = events::make_event();
 }
 
 GANTRY_API void __kmpc_taskloop_5(const Location* /*where*/, int32_t /*thread*/, TaskBody* pattern,

@@ -7,14 +7,16 @@
 
 #include "gpu.h"
 
+/// Whether this code is inlined into a lean kernel, which sets up none of these variables. The link
+/// replaces each call by the answer. See compiler/passes/speed/lean_kernels.cpp.
+extern "C" [[gnu::const]] bool __gantry_is_lean();
+
 namespace gantry::device {
 
 /// Which threads run the code outside parallel regions.
 enum class Mode : uint8_t {
-  kGeneric,    ///< The main thread.
-  kSpmd,       ///< All, but that code only deals out iterations and ends reductions.
-  kConverted,  ///< All, and the optimiser has left its side effects to thread 0.
-  kRepeated,   ///< All, side effects included. Flang does this.
+  kGeneric,  ///< The main thread.
+  kSpmd,     ///< All, but that code only deals out iterations and ends reductions.
 };
 
 namespace team {
@@ -27,9 +29,6 @@ extern Shared<bool> needs_thread_state;
 
 /// The threads of the outermost region, while it is active.
 extern Shared<uint32_t> region_size;
-
-/// The most threads that the kernel was compiled for.
-extern Shared<uint32_t> bound;
 
 /// In a kernel that reduces across teams, the size of one slot and the hidden argument. Otherwise
 /// the size is zero. See abi/device_runtime.h.
@@ -51,7 +50,9 @@ inline uint32_t most_workers(Mode kind = mode) {
 
 /// Whether every construct so far binds to the whole block, so that no thread need look up its own
 /// state. A thread to which that does not apply has set needs_thread_state itself.
-inline bool is_plain() { return mode == Mode::kSpmd && !may_nest && !needs_thread_state; }
+inline bool is_plain() {
+  return __gantry_is_lean() || (mode == Mode::kSpmd && !may_nest && !needs_thread_state);
+}
 
 }  // namespace team
 }  // namespace gantry::device

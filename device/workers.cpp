@@ -1,6 +1,7 @@
 // The main thread and the workers meet at the block's barrier before each region and after it.
 #include "workers.h"
 
+#include "events.h"
 #include "heap.h"
 
 namespace gantry::device::workers {
@@ -42,7 +43,7 @@ GANTRY_KEPT_API [[gnu::noinline]] bool __kmpc_kernel_parallel(Wrapper* wrapper) 
 }
 
 // The next region gives the worker its place afresh.
-GANTRY_KEPT_API void __kmpc_kernel_end_parallel() {}
+GANTRY_KEPT_API void __kmpc_kernel_end_parallel() { __gantry_finish_tasks(); }
 
 void run(Wrapper wrapper, void* const* arguments, size_t count, Place place, uint32_t size) {
   void** list = nullptr;

@@ -19,7 +19,7 @@ inline Sharers current_sharers() {
 
 /// Whether a loop must give its last iteration to team::last_thread.
 inline bool must_hand_over_last(Sharers sharers) {
-  return team::last_thread != team::kAnyThread && sharers.count > 1;
+  return !__gantry_is_lean() && team::last_thread != team::kAnyThread && sharers.count > 1;
 }
 
 /// Renumbers the threads to that end. Unchanged, `owner` would get the last iteration.

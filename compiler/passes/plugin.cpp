@@ -4,6 +4,8 @@
 #include <llvm/Plugins/PassPlugin.h>
 
 #include "compiler/passes/repairs.h"
+#include "compiler/passes/skipped.h"
+#include "compiler/passes/speed/speed.h"
 
 namespace gantry::repairs {
 namespace {
@@ -15,6 +17,7 @@ struct RepairPass : PassInfoMixin<RepairPass> {
 
   PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) const {
     repairs::run(stage, module);
+    speed::run(stage, module);
     return PreservedAnalyses::none();
   }
 
@@ -24,14 +27,43 @@ struct RepairPass : PassInfoMixin<RepairPass> {
   Stage stage;
 };
 
+struct SpeedPass : PassInfoMixin<SpeedPass> {
+  static PreservedAnalyses run(Function& function, FunctionAnalysisManager& /*analyses*/) {
+    return speed::run_before_vectorizer(function) ? PreservedAnalyses::none()
+                                                  : PreservedAnalyses::all();
+  }
+};
+
 auto adder_of(Stage stage) {
   return [stage](ModulePassManager& passes, OptimizationLevel /*level*/, auto... /*phase*/) {
     passes.addPass(RepairPass(stage));
   };
 }
 
+/// Two of OpenMP's optimisations are unsound: the conversion of a kernel to SPMD lets every thread
+/// run some serial code, and the move of a variable to shared memory gives all levels of a
+/// recursion the same. lean_kernels does both where it is safe.
+void limit_openmp_optimizer(const Module& module) {
+  const auto set = [](StringRef name, StringRef value) {
+    cl::Option* option = cl::getRegisteredOptions().lookup(name);
+    if (option != nullptr && option->getNumOccurrences() == 0)
+      option->addOccurrence(0, name, value);
+  };
+  if (!is_for_gpu(module) || is_skipped("unsound_optimizations")) return;
+  set("openmp-opt-disable-spmdization", "true");
+  set("openmp-opt-shared-limit", "0");
+  // A kernel that has been given a loop for its workers could no longer be made lean.
+  const Function* start = module.getFunction("__kmpc_target_init");
+  if (start != nullptr && start->isDeclaration())
+    set("openmp-opt-disable-state-machine-rewrite", "true");
+}
+
 void add_to(PassBuilder& builder) {
   builder.registerPipelineStartEPCallback(adder_of(Stage::kStartOfCompilation));
+  builder.registerVectorizerStartEPCallback(
+      [](FunctionPassManager& passes, OptimizationLevel /*level*/) {
+        passes.addPass(SpeedPass());
+      });
   builder.registerOptimizerLastEPCallback(adder_of(Stage::kEndOfCompilation));
   builder.registerFullLinkTimeOptimizationEarlyEPCallback(adder_of(Stage::kStartOfDeviceLink));
   builder.registerFullLinkTimeOptimizationLastEPCallback(adder_of(Stage::kEndOfDeviceLink));
@@ -39,8 +71,10 @@ void add_to(PassBuilder& builder) {
   // callback, so a repair of this stage may change attributes and calls but no control flow.
   builder.getPassInstrumentationCallbacks()->registerBeforeNonSkippedPassCallback(
       [](StringRef pass, const Any& unit) {
-        if (pass == "OpenMPOptPass")
-          run(Stage::kBeforeOpenMPOpt, const_cast<Module&>(*any_cast<const Module*>(unit)));
+        if (pass != "OpenMPOptPass") return;
+        auto& module = const_cast<Module&>(*any_cast<const Module*>(unit));
+        limit_openmp_optimizer(module);
+        run(Stage::kBeforeOpenMPOpt, module);
       });
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/passes/repairs.h"
 
+#include "compiler/passes/compilation.h"
 #include "compiler/passes/skipped.h"
 
 namespace gantry::repairs {
@@ -11,6 +12,9 @@ void run(Stage stage, llvm::Module& module) {
   if (stage == Stage::its_stage && !is_skipped(#name)) name(module);
 #include "compiler/passes/repairs.def"
 #undef GANTRY_REPAIR
+  // The path is a temporary file's, and would make each build's code differ.
+  if (stage != Stage::kStartOfCompilation) return;
+  for (llvm::Function& function : module) function.removeFnAttr(passes::kHostIrAttribute);
 }
 
 }  // namespace gantry::repairs

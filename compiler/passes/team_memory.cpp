@@ -2,13 +2,72 @@
 
 #include <llvm/IR/IntrinsicInst.h>
 
+#include <llvm/Analysis/CFG.h>
+#include <llvm/IR/InstIterator.h>
+
 #include "compiler/passes/calls.h"
 
 namespace gantry::passes {
 
 using namespace llvm;
 
+void move_to_heap(AllocaInst& array, When when) {
+  Function& function = *array.getFunction();
+  BasicBlock* block = array.getParent();
+  const auto is_restore = [](const Instruction& one) {
+    return callee_name(&one).starts_with("llvm.stackrestore");
+  };
+  const auto leads_back = [&](BasicBlock* next) { return isPotentiallyReachable(next, block); };
+  if (any_of(successors(block), leads_back) && none_of(instructions(function), is_restore)) return;
+  const auto is_cast = [](const User* user) { return isa<AddrSpaceCastInst>(user); };
+  if (array.getAddressSpace() != 0 && !all_of(array.users(), is_cast)) return;
+
+  IRBuilder<> builder(&function.getEntryBlock(), function.getEntryBlock().begin());
+  Value* held = make_local(builder, builder.getPtrTy());
+  builder.CreateStore(ConstantPointerNull::get(builder.getPtrTy()), held);
+  const auto free_held = [&] {
+    call(builder, "__gantry_free_array", builder.getVoidTy(),
+         builder.CreateLoad(builder.getPtrTy(), held));
+  };
+  for (BasicBlock& last : function) {
+    if (!isa<ReturnInst>(last.getTerminator())) continue;
+    builder.SetInsertPoint(last.getTerminator());
+    free_held();
+  }
+
+  const SmallVector<User*> users(array.users());
+  builder.SetInsertPoint(&array);
+  free_held();  // What an earlier pass of a loop has left.
+  Value* count = array.getArraySize();
+  Value* bytes = builder.CreateMul(
+      builder.CreateZExtOrTrunc(count, builder.getInt64Ty()),
+      builder.getInt64(array.getDataLayout().getTypeAllocSize(array.getAllocatedType())));
+  Value* on_heap =
+      call(builder, when == When::kAlways ? "__gantry_take_array" : "__gantry_try_array",
+           builder.getPtrTy(), {bytes, builder.getInt64(array.getAlign().value())});
+  builder.CreateStore(on_heap, held);
+  Value* address = on_heap;
+  if (when == When::kIfLarge) {
+    Value* is_on_stack = builder.CreateIsNull(on_heap);
+    array.setOperand(
+        0, builder.CreateSelect(is_on_stack, count, Constant::getNullValue(count->getType())));
+    builder.SetInsertPoint(array.getNextNode());
+    address = builder.CreateSelect(
+        is_on_stack, builder.CreateAddrSpaceCast(&array, builder.getPtrTy()), on_heap);
+  }
+  for (User* user : users) {
+    if (array.getAddressSpace() == 0) {
+      user->replaceUsesOfWith(&array, address);
+    } else {
+      user->replaceAllUsesWith(address);
+      cast<Instruction>(user)->eraseFromParent();
+    }
+  }
+  if (when == When::kAlways) array.eraseFromParent();
+}
+
 void move_to_team_memory(AllocaInst& variable) {
+  if (!isa<Constant>(variable.getArraySize())) return move_to_heap(variable, When::kAlways);
   constexpr Align kGivenAlignment = Align::Constant<16>();
   Function& function = *variable.getFunction();
   const uint64_t slack = variable.getAlign() > kGivenAlignment ? variable.getAlign().value() : 0;

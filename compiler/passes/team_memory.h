@@ -5,8 +5,13 @@
 
 namespace gantry::passes {
 
-/// Replaces a variable of fixed size by a block from __kmpc_alloc_shared, which lasts until its
-/// function returns.
+/// Replaces a variable by a block that the team can reach, and that lasts until its function
+/// returns.
 void move_to_team_memory(llvm::AllocaInst& variable);
+
+enum class When : uint8_t { kAlways, kIfLarge };
+
+/// The same for an array of run-time length. It leaves alone what C's alloca makes in a loop.
+void move_to_heap(llvm::AllocaInst& array, When when);
 
 }  // namespace gantry::passes

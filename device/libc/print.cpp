@@ -91,7 +91,6 @@ struct Packer {
 /// The text's length is known only to the host, so success is zero.
 [[gnu::noinline]] int print(uint32_t stream, const char* format, const void* list,
                             Layout layout = Layout::kVariadic) {
-  forbid_conversion();
   // If OpenMP's optimiser can follow the pointer, it drops the caller's stores of later arguments.
   const volatile uintptr_t hidden = reinterpret_cast<uintptr_t>(list);
   const Arguments arguments(reinterpret_cast<const void*>(hidden), layout);

@@ -38,7 +38,6 @@ GANTRY_LIBRARY_API int __cxa_atexit(void (*function)(void*), void* object, void*
 }
 
 GANTRY_LIBRARY_API int __cxa_guard_acquire(uint32_t* guard) {
-  forbid_conversion();
   uint32_t seen = kUntouched;
   const bool is_first = atomic::replace<kDevice>(*guard, seen, uint32_t{kBusy});
   const bool is_beside_first = gpu::kLanesRunInLockstep && gpu::ballot(UINT64_MAX, is_first) != 0;

@@ -47,6 +47,13 @@ namespace device {
 
 inline constexpr uint32_t kVersion = 1;
 
+/// After a kernel's name: a text that says which form it has, and its direct form if it has one.
+/// That takes the same arguments, and needs a thread for each iteration, in a grid of at most
+/// kMostDirectThreads.
+inline constexpr const char* kFormSuffix = "_form";
+inline constexpr const char* kDirectSuffix = "_direct";
+inline constexpr uint64_t kMostDirectThreads = INT32_MAX;
+
 /// The State in each image.
 inline constexpr const char* kStateName = "__gantry_device";
 
@@ -59,6 +66,9 @@ inline constexpr const char* kStackPrefix = "__gantry_stack_";
 
 /// Why a kernel is about to trap.
 struct Fault {
+  /// In the text, it comes before a number: 16 hexadecimal digits, written as 'a' to 'p'.
+  static constexpr char kNumberMark = 1;
+
   uint32_t is_written;
   uint32_t team;
   uint32_t thread;

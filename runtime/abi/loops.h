@@ -19,6 +19,8 @@ enum class Schedule : uint8_t {
   kDistributeChunked = 91,
   kDistribute = 92,
   kLeagueChunked = 93,  ///< Chunks go to all threads of all teams. Clang 23, on GPUs only.
+  kDistributeByDefault =
+      128,  ///< Gantry's compilers: kDistributeChunked that no clause has asked for.
 };
 
 struct ScheduleCode {

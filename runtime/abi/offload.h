@@ -140,4 +140,10 @@ inline constexpr int32_t kNoTeams = -1;
 /// The device number of a construct with no device clause.
 inline constexpr int64_t kDefaultDevice = -1;
 
+/// Before a variable's name, that of the pointer through which an image reaches it.
+inline constexpr const char* kPointerPrefix = "__gantry_pointer_to_";
+
+/// What Gantry's compilers pass for omp_initial_device, which is -1 too.
+inline constexpr int64_t kInitialDeviceInClause = INT32_MAX;
+
 }  // namespace gantry::abi

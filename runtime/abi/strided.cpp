@@ -58,7 +58,18 @@ bool is_empty(const SectionDimension& dimension) {
   return dimension.count == 0 || dimension.stride == 0;
 }
 
-/// The runs and axes of `dimensions`, which leave out the element's.
+}  // namespace
+
+bool gives_offsets_in_bytes(std::span<const std::span<const std::byte>> images) {
+  // Clang signs what it compiles, and device/host.cpp does it for NVIDIA's machine code.
+  constexpr std::string_view kSignature = "clang version 23.";
+  return std::ranges::any_of(images, [&](std::span<const std::byte> image) {
+    return memmem(image.data(), image.size(), kSignature.data(), kSignature.size()) != nullptr;
+  });
+}
+
+// The element is (0, its size, 1) here, and (0, 1, its size) in the other form. That does not tell
+// the two apart for an array of bytes, so it is only a check.
 StridedSection shape_of(std::span<const SectionDimension> dimensions, size_t element) {
   StridedSection shape{.run = element, .axes = {}};
   for (size_t i = dimensions.size(); i-- > 0;) {
@@ -72,18 +83,6 @@ StridedSection shape_of(std::span<const SectionDimension> dimensions, size_t ele
   return shape;
 }
 
-}  // namespace
-
-bool gives_offsets_in_bytes(std::span<const std::span<const std::byte>> images) {
-  // Clang signs what it compiles, and device/host.cpp does it for NVIDIA's machine code.
-  constexpr std::string_view kSignature = "clang version 23.";
-  return std::ranges::any_of(images, [&](std::span<const std::byte> image) {
-    return memmem(image.data(), image.size(), kSignature.data(), kSignature.size()) != nullptr;
-  });
-}
-
-// The element is (0, its size, 1) here, and (0, 1, its size) in the other form. That does not tell
-// the two apart for an array of bytes, so it is only a check.
 std::optional<StridedSection> exact_section(const SectionDimension* first, size_t size) {
   if (size < 2 || size > kMostDimensions) return std::nullopt;
   const std::span dimensions(first, size - 1);

@@ -40,6 +40,9 @@ struct StridedSection {
 /// `size` is the item's: their number if it is a constant, and else the innermost one's bytes.
 std::span<const SectionDimension> dimensions_at(const SectionDimension* first, size_t size);
 
+/// The runs and axes of `dimensions`, none of which is empty, for elements of that many bytes.
+StridedSection shape_of(std::span<const SectionDimension> dimensions, size_t element);
+
 /// Whether any of the images is from a compiler that gives offsets in bytes. It searches them.
 bool gives_offsets_in_bytes(std::span<const std::span<const std::byte>> images);
 

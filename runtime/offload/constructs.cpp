@@ -17,6 +17,7 @@ namespace {
 using Kind = events::Target::Kind;
 
 int64_t device_number(const Construct& construct) {
+  if (construct.device == abi::kInitialDeviceInClause) return kInitialDevice;
   return construct.device == abi::kDefaultDevice
              ? effective_default_device(task::running.task->icvs.default_device)
              : construct.device;
@@ -69,7 +70,8 @@ class ConstructJob : public Job {
                      .caller = construct.caller}),
         has_mappers_(construct.arrays.mappers != nullptr),
         plan_(device.data, {.where = construct.where, .device = device.number}, activity()),
-        items_(construct.arrays) {
+        notes_(notes::current()),
+        items_(construct.arrays, notes_) {
     if (task::running.task->is_on_device) plan_.set_deferred(task::running.task->creator);
     events::data::raise(event_of(plan_, device, construct, kind));
   }
@@ -94,6 +96,19 @@ class ConstructJob : public Job {
     activity()->report_maps(mapped);
   }
 
+  /// A local variable that is gone cannot hold a pointer, whatever is mapped at its address now.
+  void drop_pointers_that_are_gone() {
+    for_each(notes_, Note::Kind::kLocal, [&](const Note& local) {
+      const Range variable{.begin = local.address, .end = local.address + local.bytes};
+      for (Item& item : items_) {
+        const Range pointer{.begin = item.pointer, .end = item.pointer + sizeof(void*)};
+        if (item.role != Item::Role::kAttach || !variable.contains(pointer)) continue;
+        const auto holder = device().data.table.find(pointer);
+        if (holder && !variable.contains(holder->host)) item.role = Item::Role::kIgnored;
+      }
+    });
+  }
+
   void report_entered() {
     report_maps([](const Item& item) { return item.device_base + (item.host.begin - item.base); });
   }
@@ -101,6 +116,7 @@ class ConstructJob : public Job {
   bool has_mappers_;  ///< They read the host's data as the job is made: too early for a chain.
   bool has_begun_ = false;
   Plan plan_;
+  Notes notes_;
   Items items_;
 };
 
@@ -116,6 +132,7 @@ class DataJob final : public ConstructJob {
 
   bool step(backend::Queue& queue) override {
     if (!std::exchange(has_begun_, true)) {
+      drop_pointers_that_are_gone();
       plan_.set_lasting();
       make_plan();
       const bool has_copies = plan_.submit(queue);
@@ -133,7 +150,7 @@ class DataJob final : public ConstructJob {
     if (kind_ == Kind::kExitData && activity() != nullptr) report_leaving();
     if (kind_ == Kind::kExitData) return plan_.exit(items_);
     const Site site{.where = where(), .device = device().number};
-    plan_.update(items_, resolve_strided(items_, arrays_, device().data.table, site));
+    plan_.update(items_, resolve_strided(items_, arrays_, notes_, device().data.table, site));
   }
 
   void report_leaving() {
@@ -188,6 +205,7 @@ class KernelJob final : public ConstructJob {
 
   bool step(backend::Queue& queue) override {
     if (!std::exchange(has_begun_, true)) {
+      if (!has_entered_) drop_pointers_that_are_gone();
       if (!has_entered_) plan_.enter(items_);
       plan_.submit(queue);
       gather_arguments();

@@ -61,10 +61,11 @@ uintptr_t Item::pointer_value() const {
   return has(abi::kMapAttach) ? read_pointer(pointer) : base;
 }
 
-Items::Items(const abi::MapArrays& arrays) : own_count_(arrays.count) {
+Items::Items(const abi::MapArrays& arrays, Notes notes) : own_count_(arrays.count) {
   for (uint32_t i = 0; i < arrays.count; ++i) {
     add(arrays.bases[i], arrays.begins[i], arrays.sizes[i], arrays.types[i], name_of(arrays, i));
   }
+  if (!notes.empty()) apply(notes);
   for (uint32_t i = 0; arrays.mappers != nullptr && i < arrays.count; ++i) {
     const Item& item = (*this)[i];
     if (arrays.mappers[i] != nullptr && item.role == Role::kStorage &&
@@ -72,6 +73,29 @@ Items::Items(const abi::MapArrays& arrays) : own_count_(arrays.count) {
       expand(i, arrays.mappers[i], arrays.bases[i], item.host);
     }
   }
+}
+
+void Items::apply(Notes notes) {
+  for (Item& item : *this) {
+    for_each(notes, Note::Kind::kSection, [&](const Note& section) {
+      if (item.host.begin != section.address || !item.has(abi::kMapTo | abi::kMapFrom)) return;
+      item.type |= abi::kMapNonContiguous;
+      if (item.name != nullptr) item.name = section.name;
+    });
+    for_each(notes, Note::Kind::kPrivate, [&](const Note& copy) {
+      if (item.role != Role::kPrivate || item.host.begin != copy.address ||
+          item.host.size() != copy.bytes)
+        return;
+      item.base = item.device_base = reinterpret_cast<uintptr_t>(&copy + 1);
+      item.host = {.begin = item.base, .end = item.base + copy.bytes};
+    });
+  }
+  for_each(notes, Note::Kind::kCapture, [&](const Note& capture) {
+    const uint64_t type = capture.bytes != 0 ? abi::kMapTo : abi::kMapLiteral;
+    add(reinterpret_cast<void*>(capture.address), reinterpret_cast<void*>(capture.value),
+        static_cast<int64_t>(capture.bytes), type | abi::kMapPointerAndObject | abi::kMapImplicit,
+        nullptr);
+  });
 }
 
 void Items::expand(uint32_t index, abi::Mapper mapper, void* base, Range range) {

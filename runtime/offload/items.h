@@ -9,6 +9,7 @@
 #include "backends/queue.h"
 #include "base/small_vector.h"
 #include "offload/mapping.h"
+#include "offload/notes.h"
 
 namespace gantry::offload {
 
@@ -45,7 +46,7 @@ struct Item {
 /// The construct's own items first, in order, and then those that its mappers made.
 class Items : public base::SmallVector<Item, 10> {
  public:
-  explicit Items(const abi::MapArrays& arrays);
+  explicit Items(const abi::MapArrays& arrays, Notes notes = {});
 
   /// The construct's own.
   std::span<const Item> own() const { return {data(), own_count_}; }
@@ -58,6 +59,8 @@ class Items : public base::SmallVector<Item, 10> {
 
  private:
   void add(void* base, void* begin, int64_t size, uint64_t type, const char* name);
+
+  void apply(Notes notes);
 
   uint32_t own_count_;
   uint64_t inherited_type_ = 0;

@@ -190,6 +190,20 @@ base::Status Modules::copy_pointer(uintptr_t destination, uintptr_t source,
                                      .direction = direction});
 }
 
+// Gantry's compilers reach a variable that several images may define through a pointer.
+void Modules::share_first_copy(Loaded& loaded, const abi::Symbol& variable) {
+  const auto first =
+      data_.table.find({.begin = address_of(variable), .end = address_of(variable) + 1});
+  const uintptr_t pointer =
+      loaded.module->find_variable((abi::kPointerPrefix + std::string(variable.name)).c_str());
+  if (!first || pointer == 0) return;
+  const base::Status status = copy_pointer(pointer, reinterpret_cast<uintptr_t>(&first->device),
+                                           backend::Copy::Direction::kToDevice);
+  if (!status.ok())
+    base::fail("device %d cannot share '%s' among libraries: %s", number_, variable.name,
+               status.reason());
+}
+
 Modules::Installed Modules::install(Loaded& loaded) {
   const std::scoped_lock guard(lock_);
   if (std::ranges::count(loaded_, loaded.program, &Loaded::program) > 0) return {};
@@ -208,6 +222,7 @@ Modules::Installed Modules::install(Loaded& loaded) {
             : data_.table.add_permanent(
                   {.begin = address_of(symbol), .end = address_of(symbol) + bytes_of(symbol)},
                   address, Mapping::Kind::kDeclared, symbol.name);
+    if (!is_first && symbol.kind == Kind::kVariable) share_first_copy(loaded, symbol);
     if (!is_first) address = 0;
     if (is_first) events::data::raise(events::data::Variable{symbol, address});
   }

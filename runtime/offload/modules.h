@@ -76,6 +76,7 @@ class Modules {
   base::Status start(Loaded& loaded, int device_count);
   base::Status copy_pointer(uintptr_t destination, uintptr_t source,
                             backend::Copy::Direction direction);
+  void share_first_copy(Loaded& loaded, const abi::Symbol& variable);
   Installed install(Loaded& loaded);
   void report_start(const Loaded& first);
   void report_load(const Program& program, const Installed& installed) const;

@@ -115,12 +115,10 @@ void Plan::enter(Items& items) {
 bool Plan::would_miss_a_copy(const Item& item, const Items& items) const {
   if (!data_.shares_host_memory || item.has(abi::kMapKernelParameter)) return false;
   uintptr_t pointer = item.pointer;
-  bool is_kernel = false;
   for (const Item& other : items.own()) {
-    is_kernel |= other.has(abi::kMapKernelParameter);
     if (other.role == Role::kAttach && other.host.begin == item.host.begin) pointer = other.pointer;
   }
-  return is_kernel && pointer != 0 && table_.containing(pointer) == nullptr;
+  return pointer != 0 && table_.containing(pointer) == nullptr;
 }
 
 void Plan::place(Item& item, const Items& items) {

@@ -112,6 +112,22 @@ StridedSection choose(const Item& item, std::span<const Item> items, MappingTabl
   return chosen;
 }
 
+/// The exact shape, if the compiler has noted it. `item` is then the first element.
+std::optional<StridedSection> section_in(Notes notes, const Item& item) {
+  std::optional<StridedSection> section;
+  for_each(notes, Note::Kind::kSection, [&](const Note& first) {
+    if (first.address != item.host.begin) return;
+    std::vector<abi::SectionDimension> dimensions;
+    for (const Note* note = &first + 1;
+         note != notes.data() + notes.size() && note->kind == Note::Kind::kDimension; ++note)
+      dimensions.push_back({.offset = 0, .count = note->count, .stride = note->bytes});
+    const bool is_empty = std::ranges::count(dimensions, 0, &abi::SectionDimension::count) > 0;
+    section = is_empty ? StridedSection{} : abi::shape_of(dimensions, item.host.size());
+    section->start = item.host.begin - item.base;
+  });
+  return section;
+}
+
 void expand_runs(Items& items, uint32_t index, abi::Mapper mapper, Range run,
                  std::span<const StridedSection::Axis> axes) {
   if (axes.empty()) return items.expand(index, mapper, reinterpret_cast<void*>(run.begin), run);
@@ -122,15 +138,17 @@ void expand_runs(Items& items, uint32_t index, abi::Mapper mapper, Range run,
 
 }  // namespace
 
-std::vector<StridedSection> resolve_strided(Items& items, const abi::MapArrays& arrays,
+std::vector<StridedSection> resolve_strided(Items& items, const abi::MapArrays& arrays, Notes notes,
                                             MappingTable& table, Site site) {
   std::vector<StridedSection> sections;
   for (uint32_t i = 0; i < arrays.count; ++i) {
     Item& item = items[i];
     if (!item.has(abi::kMapNonContiguous)) continue;
+    const std::optional<StridedSection> noted = section_in(notes, item);
     const StridedSection& section = sections.emplace_back(
-        item.role == Item::Role::kStorage ? choose(item, items.own(), table, site, arrays.types)
-                                          : StridedSection{});
+        noted                               ? *noted
+        : item.role == Item::Role::kStorage ? choose(item, items.own(), table, site, arrays.types)
+                                            : StridedSection{});
     item.host = span_of(section, item.base);
     if (section.run == 0) {
       item.role = Item::Role::kIgnored;

@@ -14,6 +14,6 @@ namespace gantry::offload {
 /// the compiler's description is ambiguous, the mapping's size decides, or else a warning says what
 /// was assumed. `items` were made from `arrays`.
 std::vector<abi::StridedSection> resolve_strided(Items& items, const abi::MapArrays& arrays,
-                                                 MappingTable& table, Site site);
+                                                 Notes notes, MappingTable& table, Site site);
 
 }  // namespace gantry::offload

@@ -146,6 +146,18 @@ void run_share_of_league(Member& self) {
   note_league_share(body.function, teams_run, base::now() - start);
 }
 
+void run_outside_team(base::FunctionRef<void()> region) {
+  if (task::running.seat == nullptr || current().team().region().level == 0) return region();
+  const bool was_muted = std::exchange(events::is_muted, events::are_synchronous);
+  // An initial thread could start a whole team, and so could each of its neighbours.
+  base::Icvs icvs = task::running.task->icvs;
+  icvs.max_active_levels -=
+      std::min<int>(icvs.max_active_levels, current().team().region().active_level);
+  run_initial({.defaults = current().team().region().group->defaults}, icvs, current().placement,
+              region);
+  events::is_muted = was_muted;
+}
+
 void run_as_initial_thread(const KernelShape& shape, base::FunctionRef<void()> kernel) {
   const Placement encountering = current().placement;
   const DeviceDefaults& defaults = defaults_of(shape.device);

@@ -22,6 +22,10 @@ struct KernelShape {
   uint32_t* granted_teams;      ///< Unless null, receives the size of its league.
 };
 
+/// Calls the host's version of a target region, whose constructs must not bind to the caller's
+/// team.
+void run_outside_team(base::FunctionRef<void()> region);
+
 /// Calls `kernel` as the initial thread of a new contention group.
 void run_as_initial_thread(const KernelShape& shape, base::FunctionRef<void()> kernel);
 

@@ -252,6 +252,12 @@ void run_parallel(const Body& body, const abi::Location* where, events::Caller c
   end_lone_region(Invoker::kRuntime);
 }
 
+bool would_run_alone() {
+  const base::Icvs& icvs = task::running.task->icvs;
+  return !events::are_heard() &&
+         std::min(threads_wanted(current(), icvs, {}), icvs.thread_limit) == 1;
+}
+
 void begin_serial(const abi::Location* where, events::Caller caller) {
   const Member& self = current();
   const Clauses clauses = std::exchange(Thread::self().clauses, {});

@@ -39,4 +39,7 @@ void serve(Member& self);
 /// Calls the compiled code of a region as the calling thread's current implicit task.
 void call_body(const Body& body);
 
+/// Whether a parallel region with no clauses would have one thread here, and no listener.
+bool would_run_alone();
+
 }  // namespace gantry::team

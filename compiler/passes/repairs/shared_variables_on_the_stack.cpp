@@ -27,7 +27,7 @@ void shared_variables_on_the_stack(Module& module) {
       if (store == nullptr || !own_lists.contains(getUnderlyingObject(store->getPointerOperand())))
         continue;
       auto* variable = dyn_cast<AllocaInst>(getUnderlyingObject(store->getValueOperand()));
-      if (variable != nullptr && variable->isStaticAlloca()) captured.insert(variable);
+      if (variable != nullptr) captured.insert(variable);
     }
   }
   for (AllocaInst* variable : captured) passes::move_to_team_memory(*variable);

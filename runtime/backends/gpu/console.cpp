@@ -10,6 +10,7 @@
 #include "backends/gpu/print_record.h"
 #include "base/diagnostics.h"
 #include "base/os.h"
+#include "base/text.h"
 
 namespace gantry::gpu {
 namespace {
@@ -83,8 +84,17 @@ bool Console::print_record() {
 std::string Console::fault() const {
   abi::device::Fault& fault = mailbox_.fault;
   if (std::atomic_ref(fault.is_written).load() == 0) return {};
-  return base::format("%.*s (team %u, thread %u)", static_cast<int>(sizeof fault.text), fault.text,
-                      fault.team, fault.thread);
+  std::string text;
+  for (std::string_view rest(fault.text, strnlen(fault.text, sizeof fault.text)); !rest.empty();) {
+    constexpr size_t kDigits = 16;
+    text += base::take_until(rest, abi::device::Fault::kNumberMark);
+    if (rest.size() < kDigits) break;
+    uint64_t number = 0;
+    for (const char digit : rest.substr(0, kDigits)) number = number << 4 | (digit - 'a');
+    text += std::to_string(number);
+    rest.remove_prefix(kDigits);
+  }
+  return base::format("%s (team %u, thread %u)", text.c_str(), fault.team, fault.thread);
 }
 
 }  // namespace gantry::gpu

@@ -25,6 +25,10 @@ base::Status Launcher::prepare(const backend::Launch& launch, Dispatch& dispatch
               .dynamic_shared_bytes = launch.dynamic_shared_bytes};
   if (kernel.has_llvms_runtime) add_a_worker(kernel, dispatch.geometry);
   const Extent& teams = dispatch.geometry.teams;
+  const uint64_t threads = uint64_t{teams[0]} * dispatch.geometry.threads[0];
+  if (kernel.direct != nullptr && launch.trip_count != 0 && launch.trip_count <= threads &&
+      threads <= abi::device::kMostDirectThreads)
+    dispatch.kernel = kernel.direct;
   if (launch.granted_teams != nullptr) *launch.granted_teams = teams[0] * teams[1] * teams[2];
   base::Word middle = nullptr;
   if (base::Status status = find_scratch(dispatch, middle); !status.ok()) return status;

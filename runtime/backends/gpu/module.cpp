@@ -56,6 +56,12 @@ backend::Kernel Module::find_kernel(const char* name) {
     failure_ = device_.read(&kernel.environment, environment->address,
                             std::min(environment->bytes, sizeof kernel.environment));
   }
+  if (const std::optional<Function> direct =
+          code_->find_function((kernel.name + abi::device::kDirectSuffix).c_str())) {
+    Kernel& form = kernels_.emplace_back(kernel);
+    form.function = *direct;
+    kernel.direct = &form;
+  }
   return &kernel;
 }
 

@@ -23,6 +23,7 @@ struct Kernel {
   abi::KernelEnvironment environment;  ///< All zero for a bare kernel.
   bool may_print;
   bool has_llvms_runtime;
+  const Kernel* direct = nullptr;  ///< See abi::device::kDirectSuffix.
 };
 
 class Module final : public backend::Module {

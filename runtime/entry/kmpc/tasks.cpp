@@ -10,6 +10,7 @@
 #include "abi/location.h"
 #include "entry/dependences.h"
 #include "events/listener.h"
+#include "offload/notes.h"
 #include "task/completion.h"
 #include "task/group.h"
 #include "task/scheduler.h"
@@ -74,7 +75,9 @@ GANTRY_API abi::TaskBody* __kmpc_omp_target_task_alloc(const abi::Location* wher
                                                        abi::TaskRoutine routine,
                                                        int64_t /*device*/) {
   team::current();
-  Task& task = task::create(flags, body_bytes, shared_bytes, routine);
+  Task& task =
+      task::create(flags, body_bytes, shared_bytes + offload::notes::bytes_for_task(), routine);
+  offload::notes::copy_to(task.body());
   if (events::kAreCompiledIn) task.tool.where = where;
   task::make_target_task(task);
   return task.body();

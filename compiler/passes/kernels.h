@@ -1,0 +1,20 @@
+// Target regions in IR: a kernel in a device's, and its stand-in in the host's.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace gantry::passes {
+
+inline constexpr llvm::StringLiteral kKernelPrefix = "__omp_offloading_";
+
+/// The names of the module's target regions, as the host's compilation has listed them.
+llvm::SmallVector<std::string> region_names(const llvm::Module& module);
+
+/// In a device's compilation by Clang, the host's module without the bodies of its functions. Else
+/// null.
+std::unique_ptr<llvm::Module> read_host_module(const llvm::Module& device);
+
+/// Fails the build. `where` gives the line, and may be null.
+void refuse(llvm::Module& module, const llvm::Instruction* where, const llvm::Twine& message);
+
+}  // namespace gantry::passes

@@ -1,0 +1,56 @@
+// A link for the simulator leaves IR, so it would not notice what no device code defines. It fails
+// here as the link for a real GPU does.
+#include <llvm/Demangle/Demangle.h>
+
+#include "abi/kernel_name.h"
+#include "compiler/passes/calls.h"
+#include "compiler/passes/kernels.h"
+#include "compiler/passes/repairs.h"
+
+namespace gantry::repairs {
+
+using namespace llvm;
+
+namespace {
+
+/// By the simulator, or by the driver that it stands in for.
+bool is_provided(StringRef name) {
+  return name.starts_with("llvm.") || name.starts_with("__nv") || name.starts_with("__ocml_") ||
+         is_contained({"vprintf", "malloc", "free", "__assertfail"}, name);
+}
+
+const Instruction* user_of(const Value& value) {
+  for (const User* user : value.users()) {
+    if (isa<Instruction>(user)) return cast<Instruction>(user);
+    if (isa<GlobalValue>(user)) continue;
+    if (const Instruction* further = user_of(*user)) return further;
+  }
+  return nullptr;
+}
+
+std::string name_of(const Function& function) {
+  const std::optional<abi::KernelName> kernel = abi::parse_kernel_name(function.getName());
+  if (!kernel) return "'" + demangle(function.getName()) + "'";
+  return "the target region in '" + demangle(kernel->function) + "' at line " +
+         std::to_string(kernel->line);
+}
+
+}  // namespace
+
+void undefined_symbols(Module& module) {
+  constexpr unsigned kSharedSpace = 3;
+  if (module.getNamedGlobal("__gantry_for_simulator") == nullptr) return;
+  for (const GlobalValue& value : module.global_values()) {
+    if (!value.isDeclaration() || value.hasExternalWeakLinkage() ||
+        value.getAddressSpace() == kSharedSpace || is_provided(value.getName()))
+      continue;
+    const Instruction* user = user_of(value);
+    if (user == nullptr) continue;
+    passes::refuse(module, user,
+                   "no device code defines '" + demangle(value.getName()) + "', which " +
+                       name_of(*user->getFunction()) +
+                       " uses; what another file defines needs 'declare target' there");
+  }
+}
+
+}  // namespace gantry::repairs

@@ -1,0 +1,121 @@
+// A collapsed nest is one loop that divides its counter to get each index. On a CPU it becomes a
+// nest again: the quotient is the same for a whole row, so a new outer loop divides once for each,
+// and the inner loop can be vectorised.
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
+
+#include "compiler/passes/calls.h"
+#include "compiler/passes/speed/collapsed_indices.h"
+#include "compiler/passes/speed/speed.h"
+
+namespace gantry::speed {
+
+using namespace llvm;
+
+namespace {
+
+/// `first` is the dividend in the first iteration, and `count` the number of iterations.
+void split_into_rows(Loop& loop, CallBase& division, Value* first, Value* count) {
+  BasicBlock* before = loop.getLoopPreheader();
+  BasicBlock* header = loop.getHeader();
+  BasicBlock* latch = loop.getLoopLatch();
+  auto* branch = cast<BranchInst>(latch->getTerminator());
+  BasicBlock* after = branch->getSuccessor(branch->getSuccessor(0) == header ? 1 : 0);
+  BasicBlock* row_start =
+      BasicBlock::Create(header->getContext(), "row", header->getParent(), header);
+  BasicBlock* row_end =
+      BasicBlock::Create(header->getContext(), "row.end", header->getParent(), after);
+  before->getTerminator()->replaceSuccessorWith(header, row_start);
+  after->replacePhiUsesWith(latch, row_end);
+
+  IRBuilder<> builder(row_start);
+  builder.SetCurrentDebugLocation(division.getDebugLoc());
+  const auto carry = [&](Value* initial) {
+    PHINode* carried = builder.CreatePHI(initial->getType(), 2);
+    carried->addIncoming(initial, before);
+    return carried;
+  };
+  for (PHINode& variable : header->phis()) {
+    const int entry = variable.getBasicBlockIndex(before);
+    PHINode* carried = carry(variable.getIncomingValue(entry));
+    carried->addIncoming(variable.getIncomingValueForBlock(latch), row_end);
+    variable.setIncomingValue(entry, carried);
+    variable.setIncomingBlock(entry, row_start);
+  }
+  PHINode* dividend = carry(first);
+  PHINode* left = carry(count);
+  Value* divisor = division.getArgOperand(1);
+  Value* quotient = builder.CreateUDiv(dividend, divisor);
+  Value* rest_of_row = builder.CreateSub(divisor, builder.CreateURem(dividend, divisor));
+  Value* length = builder.CreateBinaryIntrinsic(Intrinsic::umin, left, rest_of_row);
+  builder.CreateBr(header);
+
+  builder.SetInsertPoint(header, header->begin());
+  PHINode* done = builder.CreatePHI(count->getType(), 2);
+  builder.SetInsertPoint(branch);
+  Value* next = builder.CreateNUWAdd(done, ConstantInt::get(count->getType(), 1));
+  done->addIncoming(Constant::getNullValue(count->getType()), row_start);
+  done->addIncoming(next, latch);
+  builder.CreateCondBr(builder.CreateICmpNE(next, length), header, row_end)
+      ->copyMetadata(*branch, LLVMContext::MD_loop);
+  branch->eraseFromParent();
+
+  builder.SetInsertPoint(row_end);
+  dividend->addIncoming(builder.CreateAdd(dividend, length), row_end);
+  left->addIncoming(builder.CreateSub(left, length), row_end);
+  builder.CreateCondBr(builder.CreateICmpNE(left, length), row_start, after);
+  division.replaceAllUsesWith(quotient);
+  division.eraseFromParent();
+}
+
+bool split_one_loop(Function& function) {
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  AssumptionCache assumptions(function);
+  const TargetLibraryInfoImpl facts(function.getParent()->getTargetTriple());
+  TargetLibraryInfo library(facts);
+  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
+  for (CallBase* division : index_divisions_in(function)) {
+    const auto* dividend = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(division->getArgOperand(0)));
+    if (dividend == nullptr || !dividend->isAffine() ||
+        !dividend->getStepRecurrence(evolution)->isOne())
+      continue;
+    Loop& loop = *loops.getLoopFor(dividend->getLoop()->getHeader());
+    if (!loop.contains(division) || !loop.isLoopSimplifyForm() || !loop.isRotatedForm() ||
+        !isa<BranchInst>(loop.getLoopLatch()->getTerminator()) ||
+        !loop.isLoopInvariant(division->getArgOperand(1)))
+      continue;
+    const SCEV* repeats = evolution.getExitCount(&loop, loop.getLoopLatch());
+    Type* type = division->getType();
+    if (isa<SCEVCouldNotCompute>(repeats)) continue;
+    const SCEV* count = evolution.getAddExpr(evolution.getTruncateOrZeroExtend(repeats, type),
+                                             evolution.getOne(type));
+    SCEVExpander expander(evolution, "row", /*PreserveLCSSA=*/false);
+    Instruction* entry = loop.getLoopPreheader()->getTerminator();
+    if (!expander.isSafeToExpandAt(count, entry) ||
+        !expander.isSafeToExpandAt(dividend->getStart(), entry))
+      continue;
+    Value* first = expander.expandCodeFor(dividend->getStart(), type, entry);
+    split_into_rows(loop, *division, first, expander.expandCodeFor(count, type, entry));
+    return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void restore_nests(Function& function) {
+  do {
+    simplify(function, "early-cse,loop-mssa(licm)");
+  } while (split_one_loop(function));
+  unmark_index_divisions(function, IndexBits::kAny);
+  simplify(function,
+           "instcombine<no-verify-fixpoint>,loop-mssa(licm),loop(indvars),instcombine<no-verify-"
+           "fixpoint>");
+}
+
+}  // namespace gantry::speed

@@ -1,0 +1,67 @@
+#include "compiler/passes/speed/speed.h"
+
+#include <llvm/Passes/PassBuilder.h>
+
+#include "compiler/passes/calls.h"
+#include "compiler/passes/skipped.h"
+#include "compiler/passes/speed/collapsed_indices.h"
+
+namespace gantry::speed {
+
+using namespace llvm;
+using repairs::is_skipped;
+using repairs::Stage;
+
+namespace {
+
+/// The device runtime asks two questions that only the whole program answers.
+void answer_runtime(Module& module) {
+  for (CallBase* question : passes::calls_of(module, "__gantry_is_lean")) {
+    question->replaceAllUsesWith(ConstantInt::getFalse(question->getType()));
+    question->eraseFromParent();
+  }
+  if (!passes::calls_of(module, "__kmpc_task_allow_completion_event").empty()) return;
+  for (CallBase* wait : passes::calls_of(module, "__gantry_finish_tasks")) wait->eraseFromParent();
+}
+
+}  // namespace
+
+void run(Stage stage, Module& module) {
+  const bool is_gpu = repairs::is_for_gpu(module);
+  if (stage == Stage::kStartOfCompilation && module.getModuleFlag("openmp") != nullptr) {
+    if (!is_skipped("restore_nests")) mark_index_divisions(module);
+    if (!is_gpu && !is_skipped("open_reductions")) open_reductions(module);
+    if (!is_gpu && repairs::is_for_device(module) && !is_skipped("lone_teams")) lone_teams(module);
+  }
+  if (stage == Stage::kStartOfDeviceLink && is_gpu) {
+    if (!is_skipped("lean_kernels")) lean_kernels(module);
+    answer_runtime(module);
+  }
+  if (stage == (is_gpu ? Stage::kStartOfDeviceLink : Stage::kEndOfCompilation)) {
+    for (Function& function : module) unmark_index_divisions(function, IndexBits::kAny);
+  }
+}
+
+bool run_before_vectorizer(Function& function) {
+  if (repairs::is_for_gpu(*function.getParent()) || index_divisions_in(function).empty())
+    return false;
+  restore_nests(function);
+  return true;
+}
+
+void simplify(Function& function, StringRef pipeline) {
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PassBuilder builder;
+  builder.registerModuleAnalyses(modules);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  FunctionPassManager passes;
+  cantFail(builder.parsePassPipeline(passes, pipeline));
+  passes.run(function, functions);
+}
+
+}  // namespace gantry::speed
