@@ -13,11 +13,11 @@ constexpr uint32_t kCells = 128;
 constexpr size_t kWidestType = 64;
 constexpr size_t kPage = 4096;
 
-// Bare kernels and constructors never reset these. Any garbage is sound: at most one thread takes
-// the stack for its own, and it stays within bounds.
+// Lean and bare kernels and constructors never reset these, so the optimiser must not see that. Any
+// garbage is sound: at most one thread takes the stack for its own, and it stays within bounds.
 GANTRY_PER_BLOCK alignas(kWidestType) Shared<Cell> stack[kCells];
-GANTRY_PER_BLOCK Shared<uint32_t> owner;
-GANTRY_PER_BLOCK Shared<uint32_t> used;
+GANTRY_PER_BLOCK volatile Shared<uint32_t> owner;
+GANTRY_PER_BLOCK volatile Shared<uint32_t> used;
 
 Cell* cells() { return (Cell*)stack; }
 

@@ -14,32 +14,50 @@
 namespace gantry::device {
 namespace {
 
-/// Cuts off what does not fit.
-class FaultText {
- public:
-  explicit FaultText(abi::device::Fault& fault)
-      : next_(fault.text), end_(fault.text + sizeof fault.text - 1) {}
+constexpr uint32_t kRoom = sizeof(abi::device::Fault::text) - 6 * sizeof(uint64_t);
 
-  void add(char character) {
-    if (next_ != end_) *next_++ = character;
-  }
+volatile uint64_t* arguments_in(abi::device::Fault& fault) {
+  return reinterpret_cast<uint64_t*>(__builtin_align_up(fault.text + kRoom, sizeof(uint64_t)));
+}
 
-  void add_text(const char* characters) {
-    while (*characters != 0) add(*characters++);
-  }
-
-  /// The host makes it decimal. A division would cost every kernel that can fail its registers.
-  void add_number(uint64_t number) {
-    add(abi::device::Fault::kNumberMark);
+/// Every kernel that can fail is charged the registers of this code, so it keeps all that it can in
+/// memory. The text's last words hold the arguments and the pattern meanwhile, and what does not
+/// fit before them is cut off.
+[[gnu::always_inline]] inline void write_text(abi::device::Fault& fault) {
+  volatile uint64_t* arguments = arguments_in(fault);
+  volatile char* text = fault.text;
+  uint32_t length = 0;
+  const auto add = [&](char character) {
+    text[length] = character;
+    length = min<uint32_t>(length + 1, kRoom - 1);
+  };
+  const auto next = [&] {
+    const uint64_t pattern = arguments[4];
+    arguments[4] = pattern + 1;
+    return *reinterpret_cast<const char*>(pattern);
+  };
 #pragma nounroll
-    for (int shift = 60; shift >= 0; shift -= 4)
-      add(static_cast<char>('a' + (number >> shift & 0xf)));
+  for (char character = next(); character != 0; character = next()) {
+    if (character != '%') {
+      add(character);
+      continue;
+    }
+    if (next() == 's') {
+#pragma nounroll
+      for (const auto* part = reinterpret_cast<const char*>(arguments[0]); *part != 0; ++part)
+        add(*part);
+    } else {
+      // The host makes it decimal, which takes a division.
+      add(abi::device::Fault::kNumberMark);
+#pragma nounroll
+      for (int shift = 60; shift >= 0; shift -= 4)
+        add(static_cast<char>('a' + (arguments[0] >> shift & 0xf)));
+    }
+#pragma nounroll
+    for (int i = 0; i < 3; ++i) arguments[i] = arguments[i + 1];
   }
-
- private:
-  char* next_;
-  char* end_;
-};
+  add(0);
+}
 
 }  // namespace
 
@@ -47,18 +65,13 @@ class FaultText {
                                             uint64_t third, uint64_t fourth) {
   abi::device::Fault& fault = host().mailbox->fault;
   if (atomic::add<atomic::kDevice>(device_counters().faults, 1) == 0) {
-    FaultText message(fault);
-    for (; *pattern != 0; ++pattern) {
-      if (*pattern != '%') {
-        message.add(*pattern);
-        continue;
-      }
-      *++pattern == 's' ? message.add_text(reinterpret_cast<const char*>(first))
-                        : message.add_number(first);
-      first = second;
-      second = third;
-      third = fourth;
-    }
+    volatile uint64_t* arguments = arguments_in(fault);
+    arguments[0] = first;
+    arguments[1] = second;
+    arguments[2] = third;
+    arguments[3] = fourth;
+    arguments[4] = text(pattern);
+    write_text(fault);
     fault.team = gpu::block_id();
     fault.thread = linear_thread_id();
     atomic::fence<atomic::kSystem>();  // The text reaches the host before the flag.
@@ -66,6 +79,7 @@ class FaultText {
     atomic::fence<atomic::kSystem>();  // And the flag before the trap.
   }
   // Any thread's trap may stop the one that is writing.
+#pragma nounroll
   while (atomic::load<atomic::kSystem>(fault.is_written) == 0) gpu::pause();
   __builtin_trap();
 }

@@ -69,10 +69,6 @@ GANTRY_API int32_t __kmpc_target_init(const abi::KernelEnvironment* kernel, char
   return kReturnAtOnce;
 }
 
-// Brings in lean_loops.cpp, which only the link's passes call.
-GANTRY_API void __gantry_sync_team();
-[[gnu::used]] static constexpr auto* kSyncTeam = __gantry_sync_team;
-
 GANTRY_API void __kmpc_target_deinit() {
   __gantry_finish_tasks();
   if (team::mode == Mode::kGeneric) workers::dismiss();

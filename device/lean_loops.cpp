@@ -2,6 +2,11 @@
 // the size of the grid. See compiler/passes/speed/lean_kernels.cpp.
 #include "gpu.h"
 #include "share.h"
+#include "team.h"
+
+// For a link without Gantry's plugin. Its users bring in this file, whose other functions only the
+// plugin calls.
+bool __gantry_is_lean() { return false; }
 
 namespace gantry::device {
 
@@ -24,7 +29,8 @@ template <class T>
     threads = min<uint64_t>(threads, range.headroom());
     if (thread >= threads) return range.nothing();
   }
-  return {T(thread), upper, typename Range<T>::Unsigned(threads), uint64_t(upper) % threads == thread};
+  return {T(thread), upper, typename Range<T>::Unsigned(threads),
+          uint64_t(upper) % threads == thread};
 }
 
 }  // namespace

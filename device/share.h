@@ -77,10 +77,10 @@ struct Range {
 
   /// Chunks of one, which is what nearly every GPU loop has, in the fewest instructions.
   constexpr Share<T> single_steps(uint32_t parts, uint32_t index) const {
-    if (headroom() < parts) [[unlikely]] {
-      return chunks(1, parts, index);
-    }
-    return {T(lower + index), T(lower + index), parts, last() % parts == index};
+    // The step past the last iteration must not overflow, so near the type's limit fewer take part.
+    const Unsigned step = headroom() < parts ? headroom() : parts;
+    if (index >= step) return nothing();
+    return {T(lower + index), T(lower + index), step, last() % step == index};
   }
 };
 

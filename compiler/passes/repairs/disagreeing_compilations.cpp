@@ -11,11 +11,11 @@ namespace gantry::repairs {
 using namespace llvm;
 
 void disagreeing_compilations(Module& module) {
+  if (!is_for_device(module)) return;
   const std::unique_ptr<Module> host = passes::read_host_module(module);
-  if (host == nullptr) return;
-  for (const std::string& name : passes::region_names(*host)) {
+  for (const std::string& name : passes::region_names(module)) {
     const Function* kernel = module.getFunction(name);
-    const Function* on_host = host->getFunction(name);
+    const Function* on_host = host != nullptr ? host->getFunction(name) : nullptr;
     // A kernel's first parameter is its launch environment.
     if (kernel != nullptr && (on_host == nullptr || on_host->arg_size() + 1 == kernel->arg_size()))
       continue;

@@ -2,6 +2,7 @@
 // just one element, and marks the code that does. Here that code is pointed at scraps, and the
 // runtime goes through the section with the same helpers.
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/ConstantFold.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -52,12 +53,27 @@ Value* bytes_of(IRBuilder<>& builder, Value* section) {
       builder.getInt64(array->getDataLayout().getTypeAllocSize(array->getAllocatedType())));
 }
 
+/// Clang sizes a team's slot by the variables' own types, and takes such a section for empty.
+void make_room_in_slot(Function& function, uint64_t bytes) {
+  constexpr unsigned kReductionBytes = 7;
+  for (CallBase* caller : passes::calls_of(&function))
+    make_room_in_slot(*caller->getFunction(), bytes);
+  for (Instruction& instruction : instructions(function)) {
+    if (passes::callee_name(&instruction) != "__kmpc_target_init") continue;
+    auto* environment = cast<GlobalVariable>(instruction.getOperand(0)->stripPointerCasts());
+    Constant* size = ConstantInt::get(Type::getInt32Ty(function.getContext()), bytes);
+    environment->setInitializer(ConstantFoldInsertValueInstruction(environment->getInitializer(),
+                                                                   size, {0, kReductionBytes}));
+  }
+}
+
 void repair(CallBase& marker, CallBase& reduction, const DominatorTree& dominators) {
   const bool is_among_teams = passes::callee_name(&reduction) == kAmongTeams;
   const unsigned first = is_among_teams ? 4 : 2;  // The list, and then the helpers.
   const auto* list = cast<AllocaInst>(getUnderlyingObject(reduction.getArgOperand(first)));
   // The largest variable's size times their number.
   const uint64_t most_bytes = cast<ConstantInt>(reduction.getArgOperand(first - 1))->getZExtValue();
+  if (is_among_teams) make_room_in_slot(*reduction.getFunction(), most_bytes);
   Value* original = marker.getArgOperand(0);
   Value* own = marker.getArgOperand(1);
 

@@ -1,12 +1,11 @@
 // A mapped object still points to the host's virtual table, which a GPU cannot read and whose
-// functions are the host's. So the host lists each slot of its tables under the function's name, a
-// device defines that name for each virtual function that it has, and a virtual call there looks
-// its slot up first.
+// functions are the host's. Clang translates that only if the region itself maps the object. So the
+// host lists each slot of its tables under the function's name, a device has a slot of that name
+// for each virtual function that it defines, and every virtual call there looks its slot up.
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Frontend/Offloading/Utility.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "compiler/passes/calls.h"
@@ -51,8 +50,11 @@ void list_slots(GlobalVariable& table) {
 
 void define_name(Function& function) {
   Module& module = *function.getParent();
-  auto* pointer = new GlobalVariable(module, function.getType(), /*isConstant=*/true,
-                                     GlobalValue::WeakODRLinkage, &function, name_for(function));
+  auto* slot = new GlobalVariable(module, function.getType(), /*isConstant=*/true,
+                                  GlobalValue::PrivateLinkage, &function, "gantry.slot");
+  auto* pointer = new GlobalVariable(
+      module, function.getType(), /*isConstant=*/true, GlobalValue::WeakODRLinkage,
+      ConstantExpr::getPointerCast(slot, function.getType()), name_for(function));
   pointer->setVisibility(GlobalValue::ProtectedVisibility);
   appendToUsed(module, pointer);
 }
@@ -70,17 +72,8 @@ LoadInst* slot_of(CallBase& call) {
 void look_up_first(LoadInst& slot) {
   IRBuilder<> builder(&slot);
   Value* address = builder.CreateAddrSpaceCast(slot.getPointerOperand(), builder.getPtrTy());
-  Value* found =
-      passes::call(builder, "__llvm_omp_indirect_call_lookup", builder.getPtrTy(), address);
-  BasicBlock* before = slot.getParent();
-  Instruction* otherwise =
-      SplitBlockAndInsertIfThen(builder.CreateICmpEQ(found, address), slot.getIterator(), false);
-  builder.SetInsertPoint(&slot);
-  PHINode* function = builder.CreatePHI(slot.getType(), 2);
-  slot.replaceAllUsesWith(function);
-  slot.moveBefore(otherwise->getIterator());
-  function->addIncoming(&slot, otherwise->getParent());
-  function->addIncoming(found, before);
+  slot.setOperand(
+      0, passes::call(builder, "__llvm_omp_indirect_call_lookup", builder.getPtrTy(), address));
 }
 
 }  // namespace

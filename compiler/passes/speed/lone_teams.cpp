@@ -170,7 +170,16 @@ void lone_teams(Module& module) {
     auto* team = dyn_cast<Function>(league->getArgOperand(kRegion));
     if (team == nullptr || team->hasOptNone() || team->hasFnAttribute(Attribute::SanitizeThread))
       continue;
-    if (Function* version = inliner.version_of(*team)) use_when_alone(*team, *version);
+    Function* version = inliner.version_of(*team);
+    if (version == nullptr) continue;
+    use_when_alone(*team, *version);
+    version->removeFnAttr(Attribute::AlwaysInline);
+    version->addFnAttr(Attribute::NoInline);
+    const auto sizes_league = [](const Instruction& one) {
+      return passes::callee_name(&one).starts_with("__kmpc_push_num_teams");
+    };
+    if (none_of(instructions(*league->getFunction()), sizes_league))
+      version->addFnAttr(kUnorderedAttribute);
   }
 }
 

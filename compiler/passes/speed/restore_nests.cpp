@@ -1,11 +1,15 @@
 // A collapsed nest is one loop that divides its counter to get each index. On a CPU it becomes a
-// nest again: the quotient is the same for a whole row, so a new outer loop divides once for each,
+// nest again: the quotient is the same for a whole row, so a new outer loop counts it up,
 // and the inner loop can be vectorised.
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include "compiler/passes/calls.h"
@@ -32,7 +36,14 @@ void split_into_rows(Loop& loop, CallBase& division, Value* first, Value* count)
   before->getTerminator()->replaceSuccessorWith(header, row_start);
   after->replacePhiUsesWith(latch, row_end);
 
-  IRBuilder<> builder(row_start);
+  // Frozen, so that the analysis of the next loop does not try to divide again.
+  IRBuilder<> builder(before->getTerminator());
+  Value* divisor = division.getArgOperand(1);
+  Value* first_quotient = builder.CreateFreeze(builder.CreateUDiv(first, divisor));
+  Value* first_rest = builder.CreateSub(builder.CreateMul(first_quotient, divisor),
+                                        builder.CreateSub(first, divisor));
+
+  builder.SetInsertPoint(row_start);
   builder.SetCurrentDebugLocation(division.getDebugLoc());
   const auto carry = [&](Value* initial) {
     PHINode* carried = builder.CreatePHI(initial->getType(), 2);
@@ -46,11 +57,9 @@ void split_into_rows(Loop& loop, CallBase& division, Value* first, Value* count)
     variable.setIncomingValue(entry, carried);
     variable.setIncomingBlock(entry, row_start);
   }
-  PHINode* dividend = carry(first);
+  PHINode* quotient = carry(first_quotient);
+  PHINode* rest_of_row = carry(first_rest);
   PHINode* left = carry(count);
-  Value* divisor = division.getArgOperand(1);
-  Value* quotient = builder.CreateUDiv(dividend, divisor);
-  Value* rest_of_row = builder.CreateSub(divisor, builder.CreateURem(dividend, divisor));
   Value* length = builder.CreateBinaryIntrinsic(Intrinsic::umin, left, rest_of_row);
   builder.CreateBr(header);
 
@@ -65,11 +74,49 @@ void split_into_rows(Loop& loop, CallBase& division, Value* first, Value* count)
   branch->eraseFromParent();
 
   builder.SetInsertPoint(row_end);
-  dividend->addIncoming(builder.CreateAdd(dividend, length), row_end);
+  quotient->addIncoming(builder.CreateNUWAdd(quotient, ConstantInt::get(count->getType(), 1)),
+                        row_end);
+  rest_of_row->addIncoming(divisor, row_end);
   left->addIncoming(builder.CreateSub(left, length), row_end);
   builder.CreateCondBr(builder.CreateICmpNE(left, length), row_start, after);
   division.replaceAllUsesWith(quotient);
   division.eraseFromParent();
+}
+
+/// Whether iterations could meet only in memory that other teams use too, where that would be a
+/// race.
+bool has_nothing_of_its_own(const Function& function) {
+  return all_of(instructions(function), [](const Instruction& one) {
+    if (const auto* variable = dyn_cast<AllocaInst>(&one)) {
+      const Type* type = variable->getAllocatedType();
+      return !variable->isArrayAllocation() &&
+             (!type->isAggregateType() ||
+              (type->isArrayTy() && type->getArrayElementType()->isPointerTy()));
+    }
+    const StringRef callee = passes::callee_name(&one);
+    return !isa<CallBase>(one) || !one.mayReadOrWriteMemory() || isa<IntrinsicInst>(one) ||
+           (callee.starts_with("__kmpc_") && !callee.contains("alloc") &&
+            !callee.contains("fork") && !callee.contains("critical"));
+  });
+}
+
+/// Spares the vectoriser its tests for overlap, which a short row cannot afford.
+void declare_independent(Loop& loop) {
+  LLVMContext& context = loop.getHeader()->getContext();
+  MDNode* group = MDNode::getDistinct(context, {});
+  for (BasicBlock* block : loop.blocks()) {
+    for (Instruction& access : *block) {
+      const Value* address = getLoadStorePointerOperand(&access);
+      if (address != nullptr && !access.isAtomic() && !access.isVolatile() &&
+          !isa<AllocaInst>(getUnderlyingObject(address)))
+        access.setMetadata(
+            LLVMContext::MD_access_group,
+            uniteAccessGroups(access.getMetadata(LLVMContext::MD_access_group), group));
+    }
+  }
+  MDNode* property =
+      MDNode::get(context, {MDString::get(context, "llvm.loop.parallel_accesses"), group});
+  loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {}, {property}));
 }
 
 bool split_one_loop(Function& function) {
@@ -99,6 +146,8 @@ bool split_one_loop(Function& function) {
     if (!expander.isSafeToExpandAt(count, entry) ||
         !expander.isSafeToExpandAt(dividend->getStart(), entry))
       continue;
+    if (function.hasFnAttribute(kUnorderedAttribute) && has_nothing_of_its_own(function))
+      declare_independent(loop);
     Value* first = expander.expandCodeFor(dividend->getStart(), type, entry);
     split_into_rows(loop, *division, first, expander.expandCodeFor(count, type, entry));
     return true;

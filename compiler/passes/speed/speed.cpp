@@ -1,6 +1,7 @@
 #include "compiler/passes/speed/speed.h"
 
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "compiler/passes/calls.h"
 #include "compiler/passes/skipped.h"
@@ -14,12 +15,18 @@ using repairs::Stage;
 
 namespace {
 
-/// The device runtime asks two questions that only the whole program answers.
+/// The device runtime asks two questions that only the whole program answers, and keeps some
+/// functions for lean_kernels.
 void answer_runtime(Module& module) {
   for (CallBase* question : passes::calls_of(module, "__gantry_is_lean")) {
     question->replaceAllUsesWith(ConstantInt::getFalse(question->getType()));
     question->eraseFromParent();
   }
+  removeFromUsedLists(module, [](const Constant* kept) {
+    const StringRef name = kept->stripPointerCasts()->getName();
+    return name.contains("_in_grid_") || name == "__gantry_sync_team" ||
+           name == "__gantry_reduce_lean_teams";
+  });
   if (!passes::calls_of(module, "__kmpc_task_allow_completion_event").empty()) return;
   for (CallBase* wait : passes::calls_of(module, "__gantry_finish_tasks")) wait->eraseFromParent();
 }
@@ -30,6 +37,7 @@ void run(Stage stage, Module& module) {
   const bool is_gpu = repairs::is_for_gpu(module);
   if (stage == Stage::kStartOfCompilation && module.getModuleFlag("openmp") != nullptr) {
     if (!is_skipped("restore_nests")) mark_index_divisions(module);
+    if (is_gpu && !is_skipped("single_steps")) single_steps(module);
     if (!is_gpu && !is_skipped("open_reductions")) open_reductions(module);
     if (!is_gpu && repairs::is_for_device(module) && !is_skipped("lone_teams")) lone_teams(module);
   }

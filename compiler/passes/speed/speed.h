@@ -14,8 +14,13 @@ void run(repairs::Stage stage, llvm::Module& module);
 /// Returns whether it has changed anything.
 bool run_before_vectorizer(llvm::Function& function);
 
+/// A function with this attribute is a team's, in a league whose size the program has left open. So
+/// it cannot count on any order among the iterations of its `distribute`.
+inline constexpr llvm::StringLiteral kUnorderedAttribute = "gantry-unordered";
+
 void open_reductions(llvm::Module& module);
 void lone_teams(llvm::Module& module);
+void single_steps(llvm::Module& module);
 void lean_kernels(llvm::Module& module);
 void restore_nests(llvm::Function& function);
 

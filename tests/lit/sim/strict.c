@@ -65,8 +65,7 @@ static void call(void) {
 static void large_frame(int count) {
 #pragma omp target
   {
-    volatile char* bytes = __builtin_alloca(count);
-    for (int i = count - 1; i >= 0; i--) bytes[i] = 1;
+    for (int i = 0; i < 10; i++) *(volatile char*)__builtin_alloca(count) = 1;
   }
 }
 
@@ -96,7 +95,7 @@ int main(int count, char** words) {
   if (strcmp(name, "copy") == 0) copy(100 * count);
   if (strcmp(name, "freed") == 0) no_longer_pinned();
   if (strcmp(name, "call") == 0) call();
-  if (strcmp(name, "frames") == 0) large_frame(20000 * count);
+  if (strcmp(name, "frames") == 0) large_frame(2000 * count);
   if (strcmp(name, "misaligned") == 0) misaligned(2 * count);
   if (strcmp(name, "lock") == 0) own_lock();
 }

@@ -1,5 +1,5 @@
 // Scalars of each type arrive by value; firstprivate arrays are copies that are never mapped.
-// RUN: %build-offload && env GANTRY_GPU_STACK_SIZE=32K %run
+// RUN: %build-offload && %run
 
 #include <complex.h>
 #include <stdint.h>
