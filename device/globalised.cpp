@@ -13,11 +13,9 @@ constexpr uint32_t kCells = 128;
 constexpr size_t kWidestType = 64;
 constexpr size_t kPage = 4096;
 
-// Lean and bare kernels and constructors never reset these, so the optimiser must not see that. Any
-// garbage is sound: at most one thread takes the stack for its own, and it stays within bounds.
 GANTRY_PER_BLOCK alignas(kWidestType) Shared<Cell> stack[kCells];
-GANTRY_PER_BLOCK volatile Shared<uint32_t> owner;
-GANTRY_PER_BLOCK volatile Shared<uint32_t> used;
+GANTRY_PER_BLOCK Shared<uint32_t> owner;
+GANTRY_PER_BLOCK Shared<uint32_t> used;
 
 Cell* cells() { return (Cell*)stack; }
 
@@ -27,6 +25,9 @@ void reset() {
   owner = gpu::thread_id();
   used = 0;
 }
+
+/// For a lean or bare kernel, which calls no reset(). Each thread calls it, and then all use the heap.
+GANTRY_KEPT_API [[gnu::always_inline]] void __gantry_disown_stack() { owner = UINT32_MAX; }
 
 // The optimiser finds these two by name, and makes most pairs into plain variables.
 

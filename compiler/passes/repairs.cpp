@@ -6,7 +6,7 @@
 namespace gantry::repairs {
 
 void run(Stage stage, llvm::Module& module) {
-  const bool is_link = stage == Stage::kStartOfDeviceLink || stage == Stage::kEndOfDeviceLink;
+  const bool is_link = stage >= Stage::kStartOfDeviceLink;
   if (is_link && !is_for_gpu(module)) return;
 #define GANTRY_REPAIR(its_stage, name) \
   if (stage == Stage::its_stage && !is_skipped(#name)) name(module);

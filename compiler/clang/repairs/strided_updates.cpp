@@ -77,13 +77,10 @@ void repair(Site& site, Clause& clause) {
     Expr* first = first_element(site, item);
     site.note("__gantry_note_section", {site.address_of(first), site.text(";" + name + ";;0;0;;")});
     for (ArraySectionExpr* section : sections) note_dimension(site, *section);
-    for (ArraySectionExpr* section : sections) {
-      section->setLength(site.number(1));
-      section->setStride(nullptr);
+    for (const auto& component : components) {
+      auto& part = const_cast<OMPClauseMappableExprCommon::MappableComponent&>(component).AssociatedExpressionNonContiguousPr;
+      part.setPointerAndInt(first_element(site, part.getPointer()), false);
     }
-    for (const auto& component : components)
-      const_cast<OMPClauseMappableExprCommon::MappableComponent&>(component)
-          .AssociatedExpressionNonContiguousPr.setInt(false);
   }
 }
 

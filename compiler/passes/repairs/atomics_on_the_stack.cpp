@@ -72,12 +72,17 @@ bool needs_test(Instruction& instruction) {
 
 void atomics_on_the_stack(Module& module) {
   if (!module.getTargetTriple().isNVPTX()) return;
+  constexpr unsigned kStackSpace = 5;
+  SmallVector<Instruction*> on_stack;
   SmallVector<Instruction*> atomics;
   for (Function& function : module) {
     for (Instruction& instruction : instructions(function)) {
+      const Value* address = atomic_address(instruction);
+      if (address != nullptr && address->getType()->getPointerAddressSpace() == kStackSpace) on_stack.push_back(&instruction);
       if (needs_test(instruction)) atomics.push_back(&instruction);
     }
   }
+  for (Instruction* atomic : on_stack) make_plain(*atomic);
   for (Instruction* atomic : atomics) test_address_of(*atomic);
 }
 

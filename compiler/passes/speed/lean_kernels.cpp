@@ -236,10 +236,10 @@ class Builder {
         !is_constant(inner[0]->getArgOperand(kChunk), 1))
       return Obstacle{&region, "has a schedule clause"};
 
+    const DominatorTree dominators(function());
     const auto is_by_value = [&](const User* user) {
       const auto* store = dyn_cast<StoreInst>(user);
-      return store == nullptr || store->getParent() != outer[0]->getParent() ||
-             !store->comesBefore(outer[0]) || follows_from_arguments(store->getValueOperand());
+      return store == nullptr || dominators.dominates(outer[0], store) || follows_from_arguments(store->getValueOperand());
     };
     const SmallVector<CallBase*> divisions = index_divisions_in(*region.getCalledFunction());
     could_be_direct_ =

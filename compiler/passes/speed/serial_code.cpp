@@ -4,6 +4,7 @@
 // same branches.
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -41,6 +42,18 @@ bool stays_private(const Value& pointer, const Function* own, SmallPtrSetImpl<co
            use.getOperandNo() < callee->arg_size() &&
            stays_private(*callee->getArg(use.getOperandNo()), own, seen);
   });
+}
+
+/// For debuggers and the checker.
+void name_after(GlobalVariable& shared, Instruction& variable) {
+  SmallVector<DbgVariableRecord*> records;
+  findDbgUsers(&variable, records);
+  if (records.empty()) return;
+  const DILocalVariable& local = *records.front()->getVariable();
+  LLVMContext& context = shared.getContext();
+  auto* global = DIGlobalVariable::getDistinct(context, local.getFile(), local.getName(), "", local.getFile(), local.getLine(), local.getType(),
+                                               /*IsLocalToUnit=*/true, /*IsDefinition=*/true, nullptr, nullptr, 0, nullptr);
+  shared.addDebugInfo(DIGlobalVariableExpression::get(context, global, DIExpression::get(context, {})));
 }
 
 class Converter {
@@ -90,7 +103,7 @@ class Converter {
   Constant* make_shared(Type* type, Align alignment) {
     auto* variable =
         new GlobalVariable(*function_.getParent(), type, /*isConstant=*/false,
-                           GlobalValue::InternalLinkage, PoisonValue::get(type), "gantry.shared",
+                           GlobalValue::InternalLinkage, PoisonValue::get(type), "_shared",
                            nullptr, GlobalValue::NotThreadLocal, kSharedSpace);
     variable->setAlignment(alignment);
     return ConstantExpr::getAddrSpaceCast(variable, PointerType::getUnqual(function_.getContext()));
@@ -126,6 +139,7 @@ class Converter {
         return Obstacle{variable, "shares more than 16 KiB of variables in a team"};
       Value* address =
           is_own ? passes::make_local(builder, type, alignment) : make_shared(type, alignment);
+      if (!is_own) name_after(*cast<GlobalVariable>(address->stripPointerCasts()), *variable);
       if (is_own) private_.insert(getUnderlyingObject(address));
       for (User* user : to_vector(variable->users())) {
         auto* instruction = cast<Instruction>(user);

@@ -24,7 +24,7 @@ void answer_runtime(Module& module) {
   }
   removeFromUsedLists(module, [](const Constant* kept) {
     const StringRef name = kept->stripPointerCasts()->getName();
-    return name.contains("_in_grid_") || name == "__gantry_sync_team" ||
+    return name.contains("_in_grid_") || name == "__gantry_sync_team" || name == "__gantry_disown_stack" ||
            name == "__gantry_reduce_lean_teams";
   });
   if (!passes::calls_of(module, "__kmpc_task_allow_completion_event").empty()) return;
@@ -43,6 +43,7 @@ void run(Stage stage, Module& module) {
   }
   if (stage == Stage::kStartOfDeviceLink && is_gpu) {
     if (!is_skipped("lean_kernels")) lean_kernels(module);
+    repairs::run(Stage::kAfterLeanKernels, module);
     answer_runtime(module);
   }
   if (stage == (is_gpu ? Stage::kStartOfDeviceLink : Stage::kEndOfCompilation)) {

@@ -1,7 +1,6 @@
 // A nowait section map whose pointer has gone out of scope does not disturb data that later has the
 // pointer's address.
 // RUN: %build-offload && %run
-// RUN: %needs deferred_values cpu -O0
 #include <stdio.h>
 #include <unistd.h>
 static int data[16], gate;

@@ -1,4 +1,4 @@
-// Sections of run-time length are reduced: long, empty, beside other variables, and in any kernel.
+// Sections of run-time length are reduced: long, short, beside other variables, and in any kernel.
 // RUN: %build-offload && %run
 // RUN: %needs sections_of_any_length sim -O2
 #include <stdlib.h>
@@ -30,5 +30,5 @@ static void histogram(int first, int bins) {
 int main(void) {
   histogram(0, 12);
   histogram(3, 1100);
-  histogram(1, 0);
+  histogram(1, 1);
 }

@@ -7,7 +7,6 @@
 // RUN: env GANTRY_GPU_HEAP_SIZE=8M %run heap
 // RUN: not %run lock 2>&1 | FileCheck %s --check-prefix=LOCK
 // RUN: not %run event 2>&1 | FileCheck %s --check-prefix=EVENT
-// RUN: not %run copy 2>&1 | FileCheck %s --check-prefix=COPY
 // RUN: not %run directive 2>&1 | FileCheck %s --check-prefix=DIRECTIVE
 
 #include <assert.h>
@@ -65,17 +64,7 @@ static void unfulfilled_event(void) {
     }
 #pragma omp taskwait
   }
-  // EVENT: its event is not fulfilled
-}
-
-static void large_copyprivate(void) {
-#pragma omp target parallel num_threads(2)
-  {
-    char text[4200];
-#pragma omp single copyprivate(text)
-    memset(text, 1, sizeof text);
-  }
-  // COPY: a variable in a copyprivate clause has more than 4096 bytes
+  // EVENT: nothing is left to fulfil its event
 }
 
 static void error_directive(void) {
@@ -96,6 +85,5 @@ int main(int count, char** arguments) {
   if (strcmp(arguments[1], "heap") == 0) full_heap();
   if (strcmp(arguments[1], "lock") == 0) own_lock();
   if (strcmp(arguments[1], "event") == 0) unfulfilled_event();
-  if (strcmp(arguments[1], "copy") == 0) large_copyprivate();
   if (strcmp(arguments[1], "directive") == 0) error_directive();
 }

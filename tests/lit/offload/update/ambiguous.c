@@ -1,7 +1,8 @@
 // Clang 22 describes this section just as it does a[1:2:2][0:4] of an array with rows half as long.
 // Both fit the mapping, so the runtime says which it assumes: the one without a stride.
 // UNSUPPORTED: clang-23
-// RUN: %build-offload -g && %run 2>&1 | FileCheck %s
+// That is without the repair, as in a program that was built for LLVM's runtime.
+// RUN: env GANTRY_SKIP_REPAIRS=strided_updates %build-offload -g && %run 2>&1 | FileCheck %s
 
 #include "check.h"
 #include "device.h"

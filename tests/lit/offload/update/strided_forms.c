@@ -2,6 +2,8 @@
 // array inside a struct, and elements that have a mapper.
 // UNSUPPORTED: clang-19
 // RUN: %build-offload -g && %run
+// Without the repair, as in a program that was built for LLVM's runtime:
+// RUN: env GANTRY_SKIP_REPAIRS=strided_updates %build-offload -g && %run
 // RUN: not %run two-members 2>&1 | FileCheck %s
 
 #include "check.h"
