@@ -118,6 +118,13 @@ bool is_last_to_arrive(uint32_t& counter, uint32_t children) {
   return team::scratch - size_t{gpu::block_count()} * team::slot_bytes;
 }
 
+/// Only the team's own threads meet in a parallel region, so teams seldom share a lock there.
+void* lock_for_combining() {
+  constexpr uint32_t kLocksOfTeams = 256;
+  static uint64_t locks[kLocksOfTeams + 1];
+  return &locks[state::place().level() == 0 ? kLocksOfTeams : gpu::block_id() % kLocksOfTeams];
+}
+
 uint32_t shuffle_down(uint32_t value, int16_t distance) {
   return gpu::read_lane(lanes_among(state::team_size()), value,
                         gpu::thread_id() % gpu::warp_size() + distance);
@@ -182,6 +189,11 @@ GANTRY_API void __gantry_reduce_section(char* original, char* own, size_t bytes,
   }
   if (is_among_teams != 0) __kmpc_end_critical(nullptr, 0, lock);
 }
+
+// Around the code that combines a private copy which no lane can pass to another. See
+// compiler/flang/repairs/array_reductions.cpp.
+GANTRY_API void __gantry_begin_combining() { __kmpc_critical(nullptr, 0, lock_for_combining()); }
+GANTRY_API void __gantry_end_combining() { __kmpc_end_critical(nullptr, 0, lock_for_combining()); }
 
 GANTRY_API void* __kmpc_reduction_get_fixed_buffer() { return find_slots(); }
 

@@ -1,10 +1,10 @@
-# What gantry-fc gives Flang: a configuration file, two stand-ins for its tools, and omp_lib.
+# What gantry-fc gives Flang: a configuration file, two stand-ins for its tools, a plugin and omp_lib.
 
 configure_file(flang.cfg.in ${PROJECT_BINARY_DIR}/etc/flang.cfg @ONLY)
 configure_file(any-flang.cfg ${PROJECT_BINARY_DIR}/etc/any-flang.cfg COPYONLY)
 set(stand_ins ${PROJECT_BINARY_DIR}/lib/gantry/flang)
-configure_file(keep-bitcode ${stand_ins}/flang COPYONLY)
-configure_file(keep-bitcode ${stand_ins}/ptxas COPYONLY)
+configure_file(stand-in ${stand_ins}/flang COPYONLY)
+configure_file(stand-in ${stand_ins}/ptxas COPYONLY)
 configure_file(nvidia-math.yaml ${stand_ins}/nvidia-math.yaml COPYONLY)
 
 # Flang takes its version of PTX from a CUDA toolkit, and from no option. The simulator needs none, so
@@ -38,3 +38,21 @@ if(GANTRY_FLANG)
 endif()
 add_custom_target(omp_lib ALL DEPENDS ${folder}/omp_lib.h ${modules})
 add_dependencies(prefix omp_lib)
+
+# Flang has its own libraries and MLIR's loaded already.
+if(with_gpus AND EXISTS ${llvm_headers}/flang/Frontend/FrontendActions.h AND EXISTS ${llvm_headers}/mlir/IR/Operation.h)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp repairs/*.cpp)
+  add_library(flang_plugin MODULE ${sources} ${PROJECT_SOURCE_DIR}/runtime/abi/fortran_name.cpp)
+  target_include_directories(flang_plugin PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime)
+  target_link_libraries(flang_plugin PRIVATE llvm_api)
+  target_compile_definitions(flang_plugin PRIVATE FLANG_LITTLE_ENDIAN=1)
+  # MLIR lets nobody replace a dialect's translation, and Flang tells nobody a file's source form.
+  target_compile_options(flang_plugin PRIVATE -fno-exceptions -fno-access-control)
+  target_precompile_headers(flang_plugin PRIVATE <flang/Optimizer/Builder/FIRBuilder.h>
+    <flang/Optimizer/Builder/HLFIRTools.h> <flang/Optimizer/HLFIR/HLFIROps.h>
+    <mlir/Dialect/OpenMP/OpenMPDialect.h>)
+  # The headers of Flang's front end are not valid C++20.
+  set_source_files_properties(plugin.cpp PROPERTIES COMPILE_OPTIONS -std=c++17 SKIP_PRECOMPILE_HEADERS ON)
+  set_target_properties(flang_plugin PROPERTIES OUTPUT_NAME plugin PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${stand_ins})
+  add_dependencies(prefix flang_plugin)
+endif()

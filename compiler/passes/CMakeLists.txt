@@ -2,7 +2,8 @@
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp repairs/*.cpp speed/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/plugin\\.cpp$")
-add_library(gantry_passes STATIC ${sources} ${PROJECT_SOURCE_DIR}/runtime/abi/kernel_name.cpp)
+add_library(gantry_passes STATIC ${sources} ${PROJECT_SOURCE_DIR}/runtime/abi/kernel_name.cpp
+  ${PROJECT_SOURCE_DIR}/runtime/abi/fortran_name.cpp)
 target_include_directories(gantry_passes PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime)
 target_link_libraries(gantry_passes PUBLIC llvm_api)
 target_compile_options(gantry_passes PUBLIC -fno-exceptions -fvisibility-inlines-hidden)

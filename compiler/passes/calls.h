@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
@@ -21,6 +22,20 @@ inline llvm::SmallVector<llvm::CallBase*> calls_of(llvm::Function* function) {
 
 inline llvm::SmallVector<llvm::CallBase*> calls_of(llvm::Module& module, llvm::StringRef name) {
   return calls_of(module.getFunction(name));
+}
+
+/// The annotations of local variables whose text begins with `start`.
+inline llvm::SmallVector<llvm::CallBase*> annotations(llvm::Module& module, llvm::StringRef start) {
+  llvm::SmallVector<llvm::CallBase*> found;
+  for (llvm::Function& function : module) {
+    if (function.getIntrinsicID() != llvm::Intrinsic::var_annotation) continue;
+    for (llvm::CallBase* annotation : calls_of(&function)) {
+      llvm::StringRef text;
+      if (getConstantStringInfo(annotation->getArgOperand(1), text) && text.starts_with(start))
+        found.push_back(annotation);
+    }
+  }
+  return found;
 }
 
 /// The name of what `value` calls directly, or nothing.

@@ -1,11 +1,12 @@
 #include "compiler/passes/kernels.h"
 
-#include <llvm/IR/Constants.h>
+#include <llvm/IR/ConstantFold.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/SourceMgr.h>
 
+#include "compiler/passes/calls.h"
 #include "compiler/passes/compilation.h"
 
 namespace gantry::passes {
@@ -38,6 +39,38 @@ std::unique_ptr<Module> read_host_module(const Module& device) {
       getLazyIRFileModule(path.getValueAsString(), ignored, device.getContext());
   if (host != nullptr) consumeError(host->materializeMetadata());
   return host;
+}
+
+int64_t setting(const GlobalVariable& environment, Setting which) {
+  return cast<ConstantInt>(
+             environment.getInitializer()->getAggregateElement(0U)->getAggregateElement(
+                 static_cast<unsigned>(which)))
+      ->getSExtValue();
+}
+
+void set(GlobalVariable& environment, Setting which, int64_t value) {
+  const auto field = static_cast<unsigned>(which);
+  Type* type = environment.getValueType()->getStructElementType(0)->getStructElementType(field);
+  environment.setInitializer(ConstantFoldInsertValueInstruction(
+      environment.getInitializer(), ConstantInt::get(type, value), {0, field}));
+}
+
+CallBase* start_of(Function& kernel) {
+  const auto is_start = [](const Instruction& one) {
+    return callee_name(&one) == "__kmpc_target_init";
+  };
+  const auto start = find_if(kernel.getEntryBlock(), is_start);
+  return start != kernel.getEntryBlock().end() ? cast<CallBase>(&*start) : nullptr;
+}
+
+GlobalVariable& environment_of(CallBase& start) {
+  return *cast<GlobalVariable>(start.getArgOperand(0)->stripPointerCasts());
+}
+
+BasicBlock& code_after(CallBase& start) {
+  auto* branch = cast<BranchInst>(start.getParent()->getTerminator());
+  return *branch->getSuccessor(
+      cast<ICmpInst>(branch->getCondition())->getPredicate() == ICmpInst::ICMP_EQ ? 0 : 1);
 }
 
 void refuse(Module& module, const Instruction* where, const Twine& message) {

@@ -6,10 +6,32 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "compiler/passes/calls.h"
+#include "compiler/passes/kernels.h"
 
 namespace gantry::passes {
 
 using namespace llvm;
+
+namespace {
+
+/// A kernel has the runtime only between its start and its end.
+Instruction* first_step_of(Function& function) {
+  CallBase* start = start_of(function);
+  return start != nullptr ? &*code_after(*start).getFirstInsertionPt()
+                          : &*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+}
+
+SmallVector<Instruction*> last_steps_of(Function& function) {
+  const bool is_kernel = start_of(function) != nullptr;
+  SmallVector<Instruction*> ends;
+  for (Instruction& one : instructions(function)) {
+    if (is_kernel ? callee_name(&one) == "__kmpc_target_deinit" : isa<ReturnInst>(one))
+      ends.push_back(&one);
+  }
+  return ends;
+}
+
+}  // namespace
 
 void move_to_heap(AllocaInst& array, When when) {
   Function& function = *array.getFunction();
@@ -29,9 +51,8 @@ void move_to_heap(AllocaInst& array, When when) {
     call(builder, "__gantry_free_array", builder.getVoidTy(),
          builder.CreateLoad(builder.getPtrTy(), held));
   };
-  for (BasicBlock& last : function) {
-    if (!isa<ReturnInst>(last.getTerminator())) continue;
-    builder.SetInsertPoint(last.getTerminator());
+  for (Instruction* end : last_steps_of(function)) {
+    builder.SetInsertPoint(end);
     free_held();
   }
 
@@ -72,7 +93,7 @@ void move_to_team_memory(AllocaInst& variable) {
   Function& function = *variable.getFunction();
   const uint64_t slack = variable.getAlign() > kGivenAlignment ? variable.getAlign().value() : 0;
   // Blocks form a stack, so this one comes first and goes last.
-  IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  IRBuilder<> builder(first_step_of(function));
   if (DISubprogram* source = function.getSubprogram())
     builder.SetCurrentDebugLocation(
         DILocation::get(source->getContext(), source->getLine(), 0, source));
@@ -85,16 +106,17 @@ void move_to_team_memory(AllocaInst& variable) {
         Intrinsic::ptrmask, {builder.getPtrTy(), builder.getInt64Ty()},
         {builder.CreatePtrAdd(block, builder.getInt64(slack - 1)), builder.getInt64(-slack)});
   }
-  for (BasicBlock& last : function) {
-    if (!isa<ReturnInst>(last.getTerminator())) continue;
-    builder.SetInsertPoint(last.getTerminator());
+  for (Instruction* end : last_steps_of(function)) {
+    builder.SetInsertPoint(end);
     call(builder, "__kmpc_free_shared", builder.getVoidTy(), {block, bytes});
   }
 
   // On AMD the variable is used through casts to the generic address space.
   for (User* user : to_vector(variable.users())) {
     auto* instruction = cast<Instruction>(user);
-    if (isa<AddrSpaceCastInst>(instruction)) instruction->replaceAllUsesWith(address);
+    if (isa<AddrSpaceCastInst>(instruction)) {
+      for (Use& use : make_early_inc_range(instruction->uses())) use.set(address);
+    }
     if (isa<AddrSpaceCastInst>(instruction) || instruction->isLifetimeStartOrEnd())
       instruction->eraseFromParent();
   }

@@ -1,4 +1,5 @@
-// Assignment, pointers and STOP, for which Flang calls its library. Debian has none for a GPU.
+// Assignment, allocation, pointers and STOP, for which Flang calls its library. Debian has none for
+// a GPU.
 #include "descriptor.h"
 #include "heap.h"
 #include "host.h"
@@ -58,20 +59,11 @@ void copy_through_temporary(const Descriptor& to, const Descriptor& from) {
   heap::free(temporary.base);
 }
 
-// What a derived type holds is in a table, and a mapped descriptor has the host's address of it.
-void require_intrinsic_type(const Descriptor& array, const char* file, int line) {
-  if (array.type < Type::kDerived && array.type >= Type::kInteger1) return;
-  fail(
-      "%s:%u: a GPU cannot copy a whole array of this type, or a type with allocatable "
-      "components; assign the parts",
-      text(file), line);
-}
-
 }  // namespace
 
+// A type with allocatable components never comes here: see the repair derived_assignment.
 GANTRY_LIBRARY_API void _FortranAAssign(Descriptor& to, const Descriptor& from, const char* file,
                                         int line) {
-  require_intrinsic_type(to, file, line);
   if (to.attribute == Descriptor::kAllocatable &&
       (to.base == nullptr || !have_same_shape(to, from) ||
        to.element_bytes != from.element_bytes)) {
@@ -97,8 +89,7 @@ GANTRY_LIBRARY_API void _FortranAAssignTemporary(Descriptor& to, const Descripto
 // Around a call that needs an argument to be contiguous.
 
 GANTRY_LIBRARY_API void _FortranACopyInAssign(Descriptor& temporary, const Descriptor& argument,
-                                              const char* file, int line) {
-  require_intrinsic_type(argument, file, line);
+                                              const char* /*file*/, int /*line*/) {
   copy_description(temporary, argument);
   allocate_like(temporary, argument);
   copy_elements(temporary, argument);
@@ -108,6 +99,46 @@ GANTRY_LIBRARY_API void _FortranACopyOutAssign(const Descriptor* argument, Descr
                                                const char* /*file*/, int /*line*/) {
   if (argument != nullptr) copy_elements(*argument, temporary);
   heap::free(temporary.base);
+}
+
+GANTRY_LIBRARY_API void _FortranAShallowCopyDirect(const Descriptor& to, const Descriptor& from,
+                                                   const char* /*file*/, int /*line*/) {
+  copy_elements(to, from);
+}
+
+GANTRY_LIBRARY_API void _FortranAAllocatableSetBounds(Descriptor& array, int dimension,
+                                                      int64_t lower, int64_t upper) {
+  array.dimensions[dimension] = {.lower_bound = upper < lower ? 1 : lower,
+                                 .extent = max<int64_t>(upper - lower + 1, 0)};
+}
+
+GANTRY_LIBRARY_API int _FortranAAllocatableAllocate(Descriptor& array, void* /*stream*/,
+                                                    bool has_stat, const Descriptor* /*message*/,
+                                                    const char* file, int line, void* /*copier*/) {
+  constexpr int kAllocatedAlready = 12;
+  constexpr int kNoMemory = 19;
+  // A table that a GPU does not have gives the components their first values.
+  if (array.type == Type::kDerived)
+    fail("%s:%u: a GPU cannot allocate a derived type", text(file), line);
+  if (array.base != nullptr && !has_stat) fail("%s:%u: it is allocated already", text(file), line);
+  if (array.base != nullptr) return kAllocatedAlready;
+  size_t bytes = array.element_bytes;
+  for (int i = 0; i < array.rank; bytes *= array.dimensions[i++].extent)
+    array.dimensions[i].stride = static_cast<int64_t>(bytes);
+  array.base =
+      static_cast<char*>(has_stat ? heap::try_allocate(bytes) : heap::allocate(bytes, "an array"));
+  return array.base != nullptr ? 0 : kNoMemory;
+}
+
+GANTRY_LIBRARY_API int _FortranAAllocatableDeallocate(Descriptor& array, bool has_stat,
+                                                      const Descriptor* /*message*/,
+                                                      const char* file, int line) {
+  constexpr int kNotAllocated = 11;
+  if (array.base == nullptr && !has_stat) fail("%s:%u: it is not allocated", text(file), line);
+  if (array.base == nullptr) return kNotAllocated;
+  heap::free(array.base);
+  array.base = nullptr;
+  return 0;
 }
 
 GANTRY_LIBRARY_API bool _FortranAPointerIsAssociatedWith(const Descriptor& pointer,

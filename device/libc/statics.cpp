@@ -39,16 +39,9 @@ GANTRY_LIBRARY_API int __cxa_atexit(void (*function)(void*), void* object, void*
 
 GANTRY_LIBRARY_API int __cxa_guard_acquire(uint32_t* guard) {
   uint32_t seen = kUntouched;
-  const bool is_first = atomic::replace<kDevice>(*guard, seen, uint32_t{kBusy});
-  const bool is_beside_first = gpu::kLanesRunInLockstep && gpu::ballot(UINT64_MAX, is_first) != 0;
-  if (is_first) return 1;
-  // In lockstep the first lane cannot go on until its neighbours return, and they then stand still
-  // until it is done. They wait a little all the same, for the simulator's lanes, which do not.
-  constexpr uint32_t kRoundsBesideFirst = 10000;
-  for (uint32_t round = 0; atomic::load<kDevice>(*guard) != kDone; ++round) {
-    if (is_beside_first && round == kRoundsBesideFirst) break;
-    gpu::pause();
-  }
+  if (atomic::replace<kDevice>(*guard, seen, uint32_t{kBusy})) return 1;
+  // The lanes of an AMD wave come here one at a time: see locks_within_a_wave.
+  while (atomic::load<kDevice>(*guard) != kDone) gpu::pause();
   atomic::fence<kDevice>();  // Pairs with __cxa_guard_release.
   return 0;
 }

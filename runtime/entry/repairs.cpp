@@ -41,6 +41,10 @@ GANTRY_API void __gantry_note_capture(uintptr_t closure, size_t depth, size_t of
   offload::notes::add_capture(closure, depth, offset, bytes);
 }
 
+GANTRY_API void __gantry_note_thread_limit(size_t threads) {
+  note({.kind = Kind::kThreadLimit, .count = threads});
+}
+
 GANTRY_API void __gantry_end_notes() { offload::notes::end(); }
 
 GANTRY_API void __gantry_begin_taskgroup() {

@@ -39,7 +39,10 @@ Range probe_for(const Item& item) {
 
 uint32_t thread_limit_clause() {
   const task::Task& task = *task::running.task;
-  return task.has_thread_limit_clause ? task.icvs.thread_limit : 0;
+  uint32_t limit = task.has_thread_limit_clause ? task.icvs.thread_limit : 0;
+  for_each(notes::current(), Note::Kind::kThreadLimit,
+           [&](const Note& note) { limit = note.count; });
+  return limit;
 }
 
 [[gnu::always_inline]] events::data::Construct event_of(const Plan& plan, const Device& device,

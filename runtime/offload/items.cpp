@@ -80,7 +80,7 @@ void Items::apply(Notes notes) {
     for_each(notes, Note::Kind::kSection, [&](const Note& section) {
       if (item.host.begin != section.address || !item.has(abi::kMapTo | abi::kMapFrom)) return;
       item.type |= abi::kMapNonContiguous;
-      if (item.name != nullptr) item.name = section.name;
+      if (item.name != nullptr && section.name != nullptr) item.name = section.name;
     });
     for_each(notes, Note::Kind::kPrivate, [&](const Note& copy) {
       if (item.role != Role::kPrivate || item.host.begin != copy.address ||
@@ -128,7 +128,8 @@ void Items::add(void* base, void* begin, int64_t size, uint64_t type, const char
                           .role = bytes != 0 ? Role::kStorage : Role::kPointee,
                           .device_base = reinterpret_cast<uintptr_t>(base)});
   if (item.has(abi::kMapLiteral)) item.role = Role::kIgnored;
-  if (item.has(abi::kMapPrivate)) item.role = bytes != 0 ? Role::kPrivate : Role::kIgnored;
+  if (item.has(abi::kMapPrivate))
+    item.role = bytes != 0 && begin != nullptr ? Role::kPrivate : Role::kIgnored;
   if (item.has(abi::kMapPointerAndObject | abi::kMapAttach) && base != nullptr) [[unlikely]] {
     follow_pointer(item);
   }

@@ -18,8 +18,9 @@ struct alignas(64) Note {
     kDimension,  ///< That section's next, going inwards: `count` indices, `bytes` apart.
     kPrivate,    ///< The firstprivate item at `address` had the value that follows.
     kLocal,  ///< The `bytes` at `address` are a variable that may be gone when the construct runs.
-    kCapture,  ///< A lambda's field at `address` points to `value`, which is a lambda if it has
-               ///< `bytes`.
+    kCapture,      ///< A lambda's field at `address` points to `value`, which is a lambda if it has
+                   ///< `bytes`.
+    kThreadLimit,  ///< The construct has a thread_limit clause of `count`.
   } kind;
   uintptr_t address = 0;
   size_t bytes = 0;

@@ -106,6 +106,7 @@ struct Kernel {
   std::string file;      ///< Empty if unknown.
   std::optional<uint64_t> line;
   Mode mode = Mode::kUnknown;
+  std::string form;  ///< Such as "lean". Empty if the speed passes have not seen it.
   std::optional<uint64_t> least_threads;
   std::optional<uint64_t> most_teams;
   Resources resources;

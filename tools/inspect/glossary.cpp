@@ -26,6 +26,8 @@ constexpr Entry kGenerated[] = {
   {"__omp_offloading_*_kernel_environment", "a kernel's mode, thread limits and reduction size"},
   {"__omp_offloading_*_dynamic_environment", "a kernel's debugging state"},
   {"__omp_offloading_*_exec_mode", "whether a kernel runs in SPMD or generic mode"},
+  {"__omp_offloading_*_form", "whether a kernel is lean, and if not, why"},
+  {"__omp_offloading_*_direct", "a kernel's form for a grid that covers its loop"},
   {"*.kd", "the descriptor by which an AMD GPU starts a kernel"},
   {"__omp_offloading_*_worker", "the loop in which a generic kernel's workers wait"},
   {"*omp_outlined*_wrapper*.ID", "its address stands for a parallel region in the workers' loop"},
@@ -159,7 +161,7 @@ constexpr Entry kCalls[] = {
   {"__kmpc_omp_task_alloc", "allocates a task and its private variables"},
   {"__kmpc_omp_target_task_alloc", "allocates the task of a deferred target construct"},
   {"__kmpc_omp_task", "submits a task"},
-  {"__kmpc_omp_task_with_deps", "submits a task that has depend clauses"},
+  {"__kmpc_omp_task_with_deps*", "submits a task that has depend clauses"},
   {"__kmpc_omp_task_{begin,complete}_if0", "starts or ends a task that runs at once"},
   {"__kmpc_omp_taskwait", "waits for the task's children"},
   {"__kmpc_omp_{wait_deps,taskwait_deps_51}", "waits for the tasks that depend clauses name"},
@@ -300,7 +302,9 @@ constexpr Entry kOldLlvmRuntime[] = {
 constexpr Entry kCLibrary[] = {
   {"{,v}{,f}printf {,f}put{s,c} putchar fflush stdout stderr", "the C library's output"},
   {"malloc calloc realloc aligned_alloc free operator?new* operator?delete*", "the heap"},
-  {"mem{cpy,move,set,cmp} strlen str{,n}{cmp,cpy}", "the C library's strings"},
+  {"mem{cpy,move,set,cmp,chr} bcmp stpcpy str{,n}{cmp,cpy,cat,len}", "the C library's strings"},
+  {"str{,r}chr str{,c}spn strpbrk strstr __{mem,str}*_chk", "the C library's strings"},
+  {"{,l,ll}{abs,div} ato{i,l,ll} strto{,u}{l,ll} qsort bsearch", "the C library's integers and tables"},
   {"abort exit __assert_fail __assertfail __cxa_pure_virtual", "ends the program"},
   {"__cxa_{atexit,finalize,guard_*}", "constructs or destroys static variables"},
 };

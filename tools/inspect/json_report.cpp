@@ -30,6 +30,7 @@ Json describe(const Kernel& kernel) {
           {"file", or_null(kernel.file)},
           {"line", or_null(kernel.line)},
           {"mode", names_of(kernel.mode).key},
+          {"form", or_null(kernel.form)},
           {"min_threads", or_null(kernel.least_threads)},
           {"max_threads", or_null(needs.most_threads)},
           {"max_teams", or_null(kernel.most_teams)},

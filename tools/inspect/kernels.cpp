@@ -103,6 +103,7 @@ class Finder {
     // Only a bare kernel has neither variable.
     if (region) kernel.mode = Mode::kBare;
     read_mode(kernel);
+    kernel.form = value_of(kernel.name + abi::device::kFormSuffix);
     read_environment(kernel);
     add_reached(symbol, kernel);
     kernel.warnings = warnings_about(kernel);
@@ -211,7 +212,8 @@ std::vector<Kernel> find_kernels(const Code& code, DeviceRuntime runtime,
   for (const Symbol& symbol : code.symbols) {
     const std::optional<Region> region = parse_kernel_name(symbol.name);
     const bool is_region = region && symbol.is_defined && !symbol.is_local;
-    if (is_region || symbol.kind == Symbol::Kind::kKernel) {
+    if (is_region || (symbol.kind == Symbol::Kind::kKernel &&
+                      !symbol.name.ends_with(abi::device::kDirectSuffix))) {
       kernels.push_back(finder.describe_kernel(symbol, region));
     }
   }

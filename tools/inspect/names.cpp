@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "abi/device_runtime.h"
+#include "abi/fortran_name.h"
 #include "abi/kernel_name.h"
 #include "base/text.h"
 #include "readers.h"
@@ -33,6 +35,7 @@ std::string with_dots(std::string_view name) {
 std::string demangled(const std::string& name) {
   // The demangler recurses, and its output can grow exponentially.
   constexpr size_t kLongest = 2048;
+  if (name.starts_with("_Q")) return abi::fortran_name(name);
   return name.starts_with("_Z") && name.size() <= kLongest ? llvm::demangle(name) : name;
 }
 
@@ -51,7 +54,8 @@ bool is_bitcode(std::string_view bytes) {
 
 void set_value(Symbol& symbol, std::string_view bytes) {
   const auto is_text = [](unsigned char c) { return c >= ' ' || c == '\n' || c == '\t'; };
-  symbol.is_text = symbol.is_local && bytes.size() > 1 && bytes.back() == '\0' &&
+  symbol.is_text = (symbol.is_local || symbol.name.ends_with(abi::device::kFormSuffix)) &&
+                   bytes.size() > 1 && bytes.back() == '\0' &&
                    std::ranges::all_of(bytes.substr(0, bytes.size() - 1), is_text);
   symbol.value = bytes.substr(0, symbol.is_text ? bytes.size() - 1 : kValueBytes);
 }

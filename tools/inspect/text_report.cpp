@@ -117,6 +117,11 @@ class Writer {
                              printable(where), printable(warning.text), warning.advice);
       }
     }
+    for (const Kernel& kernel : kernels) {
+      if (!kernel.form.empty())
+        text_ +=
+            fmt::format("  form: {}: {}\n", printable(source_of(kernel)), printable(kernel.form));
+    }
   }
 
   void add_symbols(const std::vector<Symbol>& symbols) {

@@ -8,6 +8,17 @@ namespace gantry::repairs {
 
 using namespace clang;
 
+/// Clang moves a team's copy to memory that the team shares, and crashes as it asks for the size.
+/// It asks the variable's first declaration, so the copy is given one that has a size.
+static void pose_as_element(VarDecl& copy, QualType element) {
+  ASTContext& context = copy.getASTContext();
+  VarDecl* first =
+      VarDecl::Create(context, copy.getDeclContext(), copy.getBeginLoc(), copy.getLocation(),
+                      copy.getIdentifier(), element, nullptr, SC_None);
+  copy.setPreviousDecl(first);
+  copy.addAttr(AnnotateAttr::CreateImplicit(context, passes::kSectionAnnotation, nullptr, 0));
+}
+
 void sections_of_any_length(Site& site) {
   if (!site.is_for_gpu() ||
       !(isOpenMPParallelDirective(site.kind()) || isOpenMPTeamsDirective(site.kind()) ||
@@ -21,6 +32,7 @@ void sections_of_any_length(Site& site) {
                    reduction->reduction_ops())) {
       if (!copy->getType()->isVariablyModifiedType()) continue;
       const QualType element = site.context.getBaseElementType(copy->getType());
+      if (isOpenMPTeamsDirective(site.kind())) pose_as_element(*variable_named_by(copy), element);
       // The variable keeps its type, so the copy is still whole.
       copy = DeclRefExpr::Create(site.context, {}, {}, variable_named_by(copy), false, site.where(),
                                  element, VK_LValue);

@@ -27,9 +27,11 @@ Expr* or_else(const Site& site, Expr* given, uint64_t usual) {
   return given != nullptr ? site.as_number(given) : site.number(usual);
 }
 
+Expr* first_element(const Site& site, Expr* item);
+
 void note_dimension(Site& site, ArraySectionExpr& section) {
-  const QualType whole = ArraySectionExpr::getBaseOriginalType(section.getBase());
-  Expr* element = site.size_of(ArraySectionExpr::getBaseOriginalType(&section));
+  const QualType whole = first_element(site, section.getBase())->getType();
+  Expr* element = site.size_of(first_element(site, &section)->getType());
   Expr* step = or_else(site, section.getStride(), 1);
   Expr* count = section.getLength() != nullptr ? site.as_number(section.getLength()) : nullptr;
   if (count == nullptr) {
@@ -78,7 +80,8 @@ void repair(Site& site, Clause& clause) {
     site.note("__gantry_note_section", {site.address_of(first), site.text(";" + name + ";;0;0;;")});
     for (ArraySectionExpr* section : sections) note_dimension(site, *section);
     for (const auto& component : components) {
-      auto& part = const_cast<OMPClauseMappableExprCommon::MappableComponent&>(component).AssociatedExpressionNonContiguousPr;
+      auto& part = const_cast<OMPClauseMappableExprCommon::MappableComponent&>(component)
+                       .AssociatedExpressionNonContiguousPr;
       part.setPointerAndInt(first_element(site, part.getPointer()), false);
     }
   }

@@ -43,15 +43,8 @@ void aligned_shared_variables(Module& module) {
     }
   }
   // An annotation would keep its variable in memory.
-  for (Function& function : module) {
-    if (function.getIntrinsicID() != Intrinsic::var_annotation) continue;
-    for (CallBase* annotation : passes::calls_of(&function)) {
-      StringRef text;
-      if (getConstantStringInfo(annotation->getArgOperand(1), text) &&
-          text.starts_with(passes::kAlignmentAnnotation))
-        annotation->eraseFromParent();
-    }
-  }
+  for (CallBase* annotation : passes::annotations(module, passes::kAlignmentAnnotation))
+    annotation->eraseFromParent();
 }
 
 }  // namespace gantry::repairs

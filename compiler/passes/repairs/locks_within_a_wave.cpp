@@ -44,9 +44,11 @@ bool calls_one_of(const Instruction& instruction, const Functions& functions) {
 /// A function that only locks, or only unlocks, counts as the routine that it calls.
 struct Routines {
   explicit Routines(Module& module) {
-    locking = named(module, {"omp_set_lock", "omp_test_lock", "omp_set_nest_lock",
-                             "omp_test_nest_lock", "__kmpc_critical", "__kmpc_critical_with_hint"});
-    unlocking = named(module, {"omp_unset_lock", "omp_unset_nest_lock", "__kmpc_end_critical"});
+    locking =
+        named(module, {"omp_set_lock", "omp_test_lock", "omp_set_nest_lock", "omp_test_nest_lock",
+                       "__kmpc_critical", "__kmpc_critical_with_hint", "__cxa_guard_acquire"});
+    unlocking = named(module, {"omp_unset_lock", "omp_unset_nest_lock", "__kmpc_end_critical",
+                               "__cxa_guard_release"});
     const Functions may_lock = with_callers(locking);
     locking = with_callers(locking, with_callers(unlocking));
     unlocking = with_callers(unlocking, may_lock);

@@ -8,6 +8,7 @@
 
 #include "compiler/passes/calls.h"
 #include "compiler/passes/compilation.h"
+#include "compiler/passes/kernels.h"
 #include "compiler/passes/repairs.h"
 
 namespace gantry::repairs {
@@ -55,15 +56,12 @@ Value* bytes_of(IRBuilder<>& builder, Value* section) {
 
 /// Clang sizes a team's slot by the variables' own types, and takes such a section for empty.
 void make_room_in_slot(Function& function, uint64_t bytes) {
-  constexpr unsigned kReductionBytes = 7;
   for (CallBase* caller : passes::calls_of(&function))
     make_room_in_slot(*caller->getFunction(), bytes);
   for (Instruction& instruction : instructions(function)) {
-    if (passes::callee_name(&instruction) != "__kmpc_target_init") continue;
-    auto* environment = cast<GlobalVariable>(instruction.getOperand(0)->stripPointerCasts());
-    Constant* size = ConstantInt::get(Type::getInt32Ty(function.getContext()), bytes);
-    environment->setInitializer(ConstantFoldInsertValueInstruction(environment->getInitializer(),
-                                                                   size, {0, kReductionBytes}));
+    if (passes::callee_name(&instruction) == "__kmpc_target_init")
+      set(passes::environment_of(cast<CallBase>(instruction)), passes::Setting::kReductionBytes,
+          bytes);
   }
 }
 
@@ -113,9 +111,29 @@ void repair(CallBase& marker, CallBase& reduction, const DominatorTree& dominato
     });
 }
 
+/// Replaces the one element that `annotation` marks by the whole section. Clang has just multiplied
+/// the section's length by the size of an element.
+void make_whole(CallBase& annotation) {
+  Value* element = annotation.getArgOperand(0)->stripPointerCasts();
+  if (isa<AllocaInst>(element)) return;
+  Instruction* bytes = &annotation;
+  while (bytes->getOpcode() != Instruction::Mul) bytes = bytes->getPrevNode();
+  IRBuilder<> builder(&annotation);
+  AllocaInst* whole = builder.CreateAlloca(builder.getInt8Ty(), bytes);
+  whole->setAlignment(
+      std::max(element->getPointerAlignment(annotation.getDataLayout()), Align(16)));
+  element->replaceUsesWithIf(
+      builder.CreateAddrSpaceCast(whole, element->getType()),
+      [](const Use& use) { return passes::callee_name(use.getUser()) != "__kmpc_free_shared"; });
+}
+
 }  // namespace
 
 void reductions_of_any_length(Module& module) {
+  for (CallBase* annotation : passes::annotations(module, passes::kSectionAnnotation)) {
+    make_whole(*annotation);
+    annotation->eraseFromParent();
+  }
   for (CallBase* marker : passes::calls_of(module, passes::kElementMarker)) {
     const DominatorTree dominators(*marker->getFunction());
     // The one in the function that combines two lists has none.

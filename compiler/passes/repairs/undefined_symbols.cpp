@@ -1,7 +1,9 @@
 // A link for the simulator leaves IR, so it would not notice what no device code defines. It fails
 // here as the link for a real GPU does.
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/Support/Process.h>
 
+#include "abi/fortran_name.h"
 #include "abi/kernel_name.h"
 #include "compiler/passes/calls.h"
 #include "compiler/passes/kernels.h"
@@ -28,10 +30,12 @@ const Instruction* user_of(const Value& value) {
   return nullptr;
 }
 
+std::string as_written(StringRef symbol) { return abi::fortran_name(demangle(symbol)); }
+
 std::string name_of(const Function& function) {
   const std::optional<abi::KernelName> kernel = abi::parse_kernel_name(function.getName());
-  if (!kernel) return "'" + demangle(function.getName()) + "'";
-  return "the target region in '" + demangle(kernel->function) + "' at line " +
+  if (!kernel) return "'" + as_written(function.getName()) + "'";
+  return "the target region in '" + as_written(kernel->function) + "' at line " +
          std::to_string(kernel->line);
 }
 
@@ -40,6 +44,7 @@ std::string name_of(const Function& function) {
 void undefined_symbols(Module& module) {
   constexpr unsigned kSharedSpace = 3;
   if (module.getNamedGlobal("__gantry_for_simulator") == nullptr) return;
+  bool is_whole = true;
   for (const GlobalValue& value : module.global_values()) {
     if (!value.isDeclaration() || value.hasExternalWeakLinkage() ||
         value.getAddressSpace() == kSharedSpace || is_provided(value.getName()))
@@ -47,10 +52,13 @@ void undefined_symbols(Module& module) {
     const Instruction* user = user_of(value);
     if (user == nullptr) continue;
     passes::refuse(module, user,
-                   "no device code defines '" + demangle(value.getName()) + "', which " +
+                   "no device code defines '" + as_written(value.getName()) + "', which " +
                        name_of(*user->getFunction()) +
                        " uses; what another file defines needs 'declare target' there");
+    is_whole = false;
   }
+  // The link wrapper for NVIDIA prints LLVM's errors, and then goes on.
+  if (!is_whole) sys::Process::Exit(1, /*NoCleanup=*/true);
 }
 
 }  // namespace gantry::repairs

@@ -3,6 +3,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "compiler/passes/calls.h"
+#include "compiler/passes/compilation.h"
 #include "compiler/passes/repairs.h"
 
 namespace gantry::speed {
@@ -38,6 +39,9 @@ SmallPtrSet<const Value*, 4> counters_in(Function& function) {
     const bool is_static = callee.starts_with("__kmpc_for_static_init") ||
                            callee.starts_with("__kmpc_distribute_static_init");
     if (!is_static && !callee.starts_with("__kmpc_dispatch_next")) continue;
+    // A program that calls the runtime itself has a location of its own.
+    const auto* place = dyn_cast<GlobalValue>(instruction.getOperand(0)->stripPointerCasts());
+    if (place == nullptr || !place->hasPrivateLinkage()) continue;
     for (const User* read : instruction.getOperand(is_static ? 4 : 3)->users()) {
       if (!isa<LoadInst>(read)) continue;
       for (const User* user : read->users()) {
@@ -58,10 +62,30 @@ bool is_rest_of_counter(const Value* value, const SmallPtrSetImpl<const Value*>&
          is_rest_of_counter(step->getOperand(0), counters);
 }
 
+/// Flang takes the remainder and then the quotient. Fortran's own integers all have signs.
+SmallVector<Instruction*> divisions_by_flang(Module& module) {
+  SmallVector<Instruction*> divisions;
+  if (!passes::is_from_flang(module) || repairs::is_for_gpu(module)) return divisions;
+  for (Function& function : module) {
+    for (Instruction& one : instructions(function)) {
+      Instruction* rest = one.getPrevNode();
+      if (one.getOpcode() != Instruction::UDiv || rest == nullptr ||
+          rest->getOpcode() != Instruction::URem || !equal(one.operands(), rest->operands()))
+        continue;
+      IRBuilder<> builder(one.getNextNode());
+      rest->replaceAllUsesWith(
+          builder.CreateNUWSub(one.getOperand(0), builder.CreateNUWMul(&one, one.getOperand(1))));
+      rest->eraseFromParent();
+      divisions.push_back(&one);
+    }
+  }
+  return divisions;
+}
+
 }  // namespace
 
 void mark_index_divisions(Module& module) {
-  SmallVector<Instruction*> divisions;
+  SmallVector<Instruction*> divisions = divisions_by_flang(module);
   for (Function& function : module) {
     if (function.hasOptNone()) continue;
     const SmallPtrSet<const Value*, 4> counters = counters_in(function);

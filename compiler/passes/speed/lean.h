@@ -26,6 +26,10 @@ struct LeanKernel {
 /// number, and writes nothing but its arguments.
 bool only_counts(llvm::StringRef name);
 
+/// For a generic kernel that stays so: gives the variables that its main thread shares a place in
+/// shared memory, which costs nothing at run time.
+void share_statically(llvm::Function& kernel);
+
 /// Makes every thread of a generic kernel run its serial code, but for what has effects.
 std::optional<Obstacle> run_serial_code_on_all(LeanKernel& kernel);
 

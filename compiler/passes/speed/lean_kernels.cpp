@@ -17,6 +17,7 @@
 #include "abi/device_runtime.h"
 #include "abi/loops.h"
 #include "compiler/passes/calls.h"
+#include "compiler/passes/compilation.h"
 #include "compiler/passes/kernels.h"
 #include "compiler/passes/speed/collapsed_indices.h"
 #include "compiler/passes/speed/speed.h"
@@ -29,17 +30,9 @@ using namespace llvm;
 namespace {
 
 using abi::KernelMode;
+using passes::Setting;
 
 constexpr StringLiteral kTeamReduction = "__kmpc_nvptx_teams_reduce_nowait_v2";
-
-/// The places of abi::KernelEnvironment's fields in its first member.
-enum Setting : uint8_t { kMode = 2, kMostThreads = 4, kReductionBytes = 7 };
-
-int64_t setting(const GlobalVariable& environment, Setting which) {
-  return cast<ConstantInt>(
-             environment.getInitializer()->getAggregateElement(0U)->getAggregateElement(which))
-      ->getSExtValue();
-}
 
 SmallVector<CallBase*> calls_in(Function& function, StringRef prefix = "") {
   SmallVector<CallBase*> calls;
@@ -137,7 +130,7 @@ class Builder {
   }
 
   bool is_generic() const {
-    return setting(environment_, kMode) == static_cast<int>(KernelMode::kGeneric);
+    return setting(environment_, Setting::kMode) == static_cast<int>(KernelMode::kGeneric);
   }
 
   std::optional<Obstacle> call_regions_directly() {
@@ -146,7 +139,7 @@ class Builder {
     if (forks.empty()) return Obstacle{nullptr, "has no parallel region of its own"};
     for (CallBase* fork : forks) {
       const auto* threads = dyn_cast<ConstantInt>(fork->getArgOperand(kThreads));
-      const int64_t bound = setting(environment_, kMostThreads);
+      const int64_t bound = setting(environment_, Setting::kMostThreads);
       auto* body = dyn_cast<Function>(fork->getArgOperand(kBody));
       if (!is_constant(fork->getArgOperand(kCondition), 1))
         return Obstacle{fork, "has an if clause"};
@@ -237,15 +230,17 @@ class Builder {
       return Obstacle{&region, "has a schedule clause"};
 
     const DominatorTree dominators(function());
-    const auto is_by_value = [&](const User* user) {
-      const auto* store = dyn_cast<StoreInst>(user);
-      return store == nullptr || dominators.dominates(outer[0], store) || follows_from_arguments(store->getValueOperand());
+    const Value* upper = getUnderlyingObject(outer[0]->getArgOperand(kUpper));
+    const auto is_by_value = [&](const Instruction& one) {
+      const auto* store = dyn_cast<StoreInst>(&one);
+      return store == nullptr || getUnderlyingObject(store->getPointerOperand()) != upper ||
+             dominators.dominates(outer[0], store) ||
+             follows_from_arguments(store->getValueOperand());
     };
     const SmallVector<CallBase*> divisions = index_divisions_in(*region.getCalledFunction());
-    could_be_direct_ =
-        kernel_.team_reduction == nullptr && !divisions.empty() && can_run_once(*divisions[0]) &&
-        all_of(outer[0]->getArgOperand(kUpper)->users(), is_by_value) &&
-        all_of(getUnderlyingObject(outer[0]->getArgOperand(kUpper))->users(), is_by_value);
+    could_be_direct_ = kernel_.team_reduction == nullptr && !divisions.empty() &&
+                       can_run_once(*divisions[0]) && all_of(instructions(function()), is_by_value);
+
     run_once(region);
     start_in_grid(*outer[0], "distribute");
 
@@ -265,8 +260,8 @@ class Builder {
                          ? static_cast<Value*>(builder.getInt32(1))
                          : passes::call(builder, "__kmpc_get_hardware_num_threads_in_block",
                                         builder.getInt32Ty(), {});
-    SmallVector<Value*> arguments{scratch, builder.getInt32(setting(environment_, kReductionBytes)),
-                                  callers};
+    SmallVector<Value*> arguments{
+        scratch, builder.getInt32(setting(environment_, Setting::kReductionBytes)), callers};
     // The list, and all its helpers but the one that combines into a slot.
     for (const unsigned index : {4, 5, 6, 7, 9, 10})
       arguments.push_back(reduction.getArgOperand(index));
@@ -308,6 +303,8 @@ void make_lean(Function& kernel, GlobalVariable& environment, TeamState& state) 
   Builder lean(kernel, environment, state, /*is_direct=*/false);
   if (const std::optional<Obstacle> obstacle = lean.build()) {
     note_form(kernel, describe(*obstacle));
+    if (setting(environment, Setting::kMode) == static_cast<int>(KernelMode::kGeneric))
+      share_statically(kernel);
     return lean.function().eraseFromParent();
   }
   if (lean.could_be_direct()) {
@@ -316,12 +313,8 @@ void make_lean(Function& kernel, GlobalVariable& environment, TeamState& state) 
     direct.function().setName(kernel.getName() + abi::device::kDirectSuffix);
   }
   note_form(kernel, lean.could_be_direct() ? "lean and direct" : "lean");
-  if (setting(environment, kMode) == static_cast<int>(KernelMode::kGeneric)) {
-    Constant* mode = ConstantInt::get(Type::getInt8Ty(kernel.getContext()),
-                                      static_cast<int>(KernelMode::kConverted));
-    environment.setInitializer(
-        ConstantFoldInsertValueInstruction(environment.getInitializer(), mode, {0, kMode}));
-  }
+  if (setting(environment, Setting::kMode) == static_cast<int>(KernelMode::kGeneric))
+    set(environment, Setting::kMode, static_cast<int>(KernelMode::kConverted));
   lean.function().takeName(&kernel);
   kernel.replaceAllUsesWith(&lean.function());
   state.forget(kernel);
@@ -335,7 +328,8 @@ void lean_kernels(Module& module) {
   for (CallBase* start : passes::calls_of(module, "__kmpc_target_init")) {
     Function& kernel = *start->getFunction();
     auto* environment = dyn_cast<GlobalVariable>(start->getArgOperand(0)->stripPointerCasts());
-    if (environment != nullptr && kernel.hasKernelCallingConv() && !kernel.hasOptNone())
+    if (environment != nullptr && kernel.hasKernelCallingConv() && !kernel.hasOptNone() &&
+        !kernel.hasFnAttribute(passes::kUnoptimisedAttribute))
       make_lean(kernel, *environment, state);
   }
 }

@@ -34,6 +34,12 @@ std::optional<int> answer_when_alone(StringRef name) {
       .Default(std::nullopt);
 }
 
+/// Flang shares out a combined loop in one call. For a team of one thread, that is the team's
+/// share.
+bool starts_combined_loop(const CallBase& call) {
+  return passes::callee_name(&call).starts_with("__kmpc_dist_for_static_init");
+}
+
 bool starts_block_loop(const CallBase& call) {
   if (!passes::callee_name(&call).starts_with("__kmpc_for_static_init")) return false;
   const auto* code = dyn_cast<ConstantInt>(call.getArgOperand(2));
@@ -113,7 +119,7 @@ class Inliner {
     const SmallVector<CallBase*> calls = calls_in(*region);
     const auto is_harmless = [&](CallBase* call) {
       return answer_when_alone(passes::callee_name(call)) || starts_block_loop(*call) ||
-             knows_nothing_of_openmp(call->getCalledFunction());
+             starts_combined_loop(*call) || knows_nothing_of_openmp(call->getCalledFunction());
     };
     if (!all_of(calls, is_harmless)) return discard(region) != nullptr;
     for (CallBase* call : calls) {

@@ -51,9 +51,20 @@ void name_after(GlobalVariable& shared, Instruction& variable) {
   if (records.empty()) return;
   const DILocalVariable& local = *records.front()->getVariable();
   LLVMContext& context = shared.getContext();
-  auto* global = DIGlobalVariable::getDistinct(context, local.getFile(), local.getName(), "", local.getFile(), local.getLine(), local.getType(),
-                                               /*IsLocalToUnit=*/true, /*IsDefinition=*/true, nullptr, nullptr, 0, nullptr);
-  shared.addDebugInfo(DIGlobalVariableExpression::get(context, global, DIExpression::get(context, {})));
+  auto* global = DIGlobalVariable::getDistinct(context, local.getFile(), local.getName(), "",
+                                               local.getFile(), local.getLine(), local.getType(),
+                                               /*IsLocalToUnit=*/true, /*IsDefinition=*/true,
+                                               nullptr, nullptr, 0, nullptr);
+  shared.addDebugInfo(
+      DIGlobalVariableExpression::get(context, global, DIExpression::get(context, {})));
+}
+
+Constant* make_shared(Module& module, Type* type, Align alignment) {
+  auto* variable = new GlobalVariable(
+      module, type, /*isConstant=*/false, GlobalValue::InternalLinkage, PoisonValue::get(type),
+      "_shared", nullptr, GlobalValue::NotThreadLocal, kSharedSpace);
+  variable->setAlignment(alignment);
+  return ConstantExpr::getAddrSpaceCast(variable, PointerType::getUnqual(module.getContext()));
 }
 
 class Converter {
@@ -100,15 +111,6 @@ class Converter {
     return instruction.mayHaveSideEffects() || instruction.isAtomic() || instruction.isVolatile();
   }
 
-  Constant* make_shared(Type* type, Align alignment) {
-    auto* variable =
-        new GlobalVariable(*function_.getParent(), type, /*isConstant=*/false,
-                           GlobalValue::InternalLinkage, PoisonValue::get(type), "_shared",
-                           nullptr, GlobalValue::NotThreadLocal, kSharedSpace);
-    variable->setAlignment(alignment);
-    return ConstantExpr::getAddrSpaceCast(variable, PointerType::getUnqual(function_.getContext()));
-  }
-
   /// Each variable is every thread's own if it can be, and else the team's.
   std::optional<Obstacle> place_variables() {
     uint64_t shared_bytes = 0;
@@ -137,8 +139,8 @@ class Converter {
       shared_bytes += is_own ? 0 : bytes;
       if (shared_bytes > kMostSharedBytes)
         return Obstacle{variable, "shares more than 16 KiB of variables in a team"};
-      Value* address =
-          is_own ? passes::make_local(builder, type, alignment) : make_shared(type, alignment);
+      Value* address = is_own ? passes::make_local(builder, type, alignment)
+                              : make_shared(*function_.getParent(), type, alignment);
       if (!is_own) name_after(*cast<GlobalVariable>(address->stripPointerCasts()), *variable);
       if (is_own) private_.insert(getUnderlyingObject(address));
       for (User* user : to_vector(variable->users())) {
@@ -176,8 +178,8 @@ class Converter {
     effect.moveBefore(end->getIterator());
     barrier_at(next);
     if (effect.use_empty()) return;
-    Constant* result =
-        make_shared(effect.getType(), function_.getDataLayout().getABITypeAlign(effect.getType()));
+    Constant* result = make_shared(*function_.getParent(), effect.getType(),
+                                   function_.getDataLayout().getABITypeAlign(effect.getType()));
     effect.replaceAllUsesWith(IRBuilder<>(next).CreateLoad(effect.getType(), result));
     IRBuilder<>(end).CreateStore(&effect, result);
   }
@@ -212,6 +214,27 @@ class Converter {
 };
 
 }  // namespace
+
+void share_statically(Function& kernel) {
+  uint64_t shared_bytes = 0;
+  for (CallBase* block : passes::calls_of(*kernel.getParent(), "__kmpc_alloc_shared")) {
+    const auto* bytes = dyn_cast<ConstantInt>(block->getArgOperand(0));
+    if (block->getFunction() != &kernel || bytes == nullptr ||
+        (shared_bytes += bytes->getZExtValue()) > kMostSharedBytes)
+      continue;
+    Constant* address =
+        make_shared(*kernel.getParent(),
+                    ArrayType::get(Type::getInt8Ty(kernel.getContext()), bytes->getZExtValue()),
+                    block->getPointerAlignment(kernel.getDataLayout()));
+    name_after(*cast<GlobalVariable>(address->stripPointerCasts()), *block);
+    for (User* user : to_vector(block->users())) {
+      if (passes::callee_name(user) == "__kmpc_free_shared")
+        cast<Instruction>(user)->eraseFromParent();
+    }
+    block->replaceAllUsesWith(address);
+    block->eraseFromParent();
+  }
+}
 
 std::optional<Obstacle> run_serial_code_on_all(LeanKernel& kernel) {
   return Converter(kernel).run();

@@ -22,11 +22,17 @@ void answer_runtime(Module& module) {
     question->replaceAllUsesWith(ConstantInt::getFalse(question->getType()));
     question->eraseFromParent();
   }
-  removeFromUsedLists(module, [](const Constant* kept) {
+  const auto is_for_lean_kernels = [](const Constant* kept) {
     const StringRef name = kept->stripPointerCasts()->getName();
-    return name.contains("_in_grid_") || name == "__gantry_sync_team" || name == "__gantry_disown_stack" ||
-           name == "__gantry_reduce_lean_teams";
-  });
+    return name.starts_with("__gantry_") &&
+           (name.contains("_in_grid_") || name.ends_with("sync_team") ||
+            name.ends_with("disown_stack") || name.ends_with("reduce_lean_teams"));
+  };
+  removeFromUsedLists(module, is_for_lean_kernels);
+  for (Function& function : module) {
+    if (!function.isDeclaration() && is_for_lean_kernels(&function))
+      function.setLinkage(GlobalValue::InternalLinkage);
+  }
   if (!passes::calls_of(module, "__kmpc_task_allow_completion_event").empty()) return;
   for (CallBase* wait : passes::calls_of(module, "__gantry_finish_tasks")) wait->eraseFromParent();
 }

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "abi/fortran_name.h"
 #include "abi/kernel_name.h"
 #include "backends/gpu/launcher.h"
 #include "base/diagnostics.h"
@@ -20,7 +21,7 @@ std::string describe(const Kernel& kernel) {
   const std::optional<abi::KernelName> parts = abi::parse_kernel_name(kernel.name);
   if (!parts) return "kernel '" + kernel.name + "'";
   return base::format("the target region at line %lu of '%s'", parts->line,
-                      std::string(parts->function).c_str());
+                      abi::fortran_name(parts->function).c_str());
 }
 
 /// Names each of `kernels` once, but none of `except`.

@@ -207,6 +207,12 @@ GANTRY_API void* omp_get_mapped_ptr(const void* host, int device) {
   return translate(GANTRY_ROUTINE.select(device), host);
 }
 
+// For the repair of Fortran's use_device_addr. The program may have declared the routine above its
+// own way.
+GANTRY_API void* __gantry_mapped_address(const void* host, int device) {
+  return translate(GANTRY_ROUTINE.select(device), host);
+}
+
 GANTRY_API int omp_target_is_accessible(const void* host, size_t bytes, int device) {
   const Selection selection = GANTRY_ROUTINE.select(device);
   if (!selection.is_valid || host == nullptr) return 0;

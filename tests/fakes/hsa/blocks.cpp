@@ -115,10 +115,13 @@ hsa_status_t hsa_amd_memory_lock(void* host_ptr, size_t size, hsa_agent_t* agent
   const auto base = reinterpret_cast<uintptr_t>(host_ptr);
   require(!find_block(base) && !find_block(base + size - 1), __func__, "the memory is known");
   const std::vector<Agent*>& all = gantry::fake::hsa::agents();
+  auto* host_pool = (*std::ranges::find_if(all, [](const Agent* one) {
+                      return !one->pools.empty();
+                    }))->pools.front();
   const std::scoped_lock guard(mutex);
   blocks[base] = {.base = base,
                   .bytes = size,
-                  .pool = all.front()->pools.front(),
+                  .pool = host_pool,
                   .is_locked = true,
                   .guests = {all.begin(), all.end()}};
   gantry::fake::set_reachable(base, size, true);

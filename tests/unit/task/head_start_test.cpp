@@ -37,7 +37,7 @@ TEST(HeadStart, ATaskThatGetsOneWhileItIsActivatedRunsOnceAndCompletes) {
 
   // The predecessor completes as if activate() had made the first of its two counts.
   --node.head_start()->awaited;
-  fulfil(first);
+  release_from_device(first);
   ++node.head_start()->awaited;
   ASSERT_EQ(runs, 1);
 

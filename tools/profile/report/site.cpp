@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "abi/fortran_name.h"
 #include "abi/kernel_name.h"
 #include "base/diagnostics.h"
 #include "base/symbolizer.h"
@@ -16,7 +17,7 @@ namespace gantry::profile {
 namespace {
 
 std::string demangled(const std::string& name) {
-  if (!name.starts_with("_Z")) return name;
+  if (!name.starts_with("_Z")) return abi::fortran_name(name);
   char* const text = __cxxabiv1::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr);
   const std::string result = text == nullptr ? name : text;
   std::free(text);

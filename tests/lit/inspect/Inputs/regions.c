@@ -22,7 +22,7 @@ int main(void) {
     int counter = 5;
     printf("mine\n");
     publish(&counter);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(32)
     for (int i = 0; i < 32; ++i) out[i] = counter + omp_get_thread_num();
   }
   return out[0] - 5;

@@ -1,4 +1,5 @@
 // The integer and pointer-returning math functions of the C library work in a kernel.
+// UNSUPPORTED: fake-hsa
 // RUN: %build-offload && %run
 #define _GNU_SOURCE
 #include <math.h>
