@@ -75,9 +75,7 @@ bool may_write(OpOperand& use) {
 bool is_optional(Value variable) {
   return any_of(variable.getUsers(), [](Operation* user) {
     auto declaration = dyn_cast<fir::FortranVariableOpInterface>(user);
-    if (declaration) return declaration.isOptional();
-    return isa<fir::LoadOp>(user) && isa<fir::BaseBoxType>(user->getResult(0).getType()) &&
-           is_optional(user->getResult(0));
+    return declaration && declaration.isOptional();
   });
 }
 

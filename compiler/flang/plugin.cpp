@@ -7,6 +7,7 @@
 #include <flang/Parser/parsing.h>
 #include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/SaveAndRestore.h>
 #include <mlir/Pass/Pass.h>
 
 #include "compiler/flang/stages.h"
@@ -83,7 +84,15 @@ class Compilation final : public frontend::CodeGenAction {
  public:
   explicit Compilation(BackendActionTy product) : CodeGenAction(product) {}
 
-  /// After beginSourceFile(), which has made the MLIR.
+  /// Makes the MLIR. For NVIDIA alone, Flang refuses every module that mentions real(10), as its own
+  /// ieee_arithmetic does. It asks for the architecture only to learn that.
+  bool begin(CompilerInstance& flang, const frontend::FrontendInputFile& input) {
+    llvm::Triple::ArchType& architecture = flang.getTargetMachine().TargetTriple.Arch;
+    const llvm::SaveAndRestore own(architecture);
+    if (architecture == llvm::Triple::nvptx64 && !repairs::is_skipped("extended_reals")) architecture = llvm::Triple::amdgcn;
+    return beginSourceFile(flang, input);
+  }
+
   void finish() {
     CompilerInstance& flang = getInstance();
     if (repair(*mlirModule)) {
@@ -109,7 +118,7 @@ void compile_rewritten(CompilerInstance& flang, const frontend::FrontendInputFil
   std::vector<std::string>& folders = flang.getInvocation().getFortranOpts().searchDirectories;
   folders.insert(folders.begin(), llvm::sys::path::parent_path(original.getFile()).str());
   Compilation compilation(product);
-  if (compilation.beginSourceFile(flang, {path, original.getKind()})) compilation.finish();
+  if (compilation.begin(flang, {path, original.getKind()})) compilation.finish();
 }
 
 template <BackendActionTy kProduct>
@@ -119,7 +128,7 @@ class Action final : public frontend::PluginParseTreeAction {
   void executeAction() override {
     CompilerInstance& flang = getInstance();
     Compilation compilation(kProduct);
-    if (!compilation.beginSourceFile(flang, getCurrentInput())) return;
+    if (!compilation.begin(flang, getCurrentInput())) return;
     const std::optional<std::string> rewritten =
         repairs::is_skipped("strided_updates") ? std::nullopt
                                                : source_with_strides(flang, getCurrentFile().str());

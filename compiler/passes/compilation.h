@@ -22,6 +22,7 @@ inline constexpr llvm::StringLiteral kSectionAnnotation = "gantry-section";
 inline constexpr llvm::StringLiteral kElementMarker = "__gantry_reduce_element";
 
 /// A flag of the modules that Flang has compiled with the plugin.
+/// Its functions for a GPU get an attribute of this name, which a link does not mix up.
 inline constexpr llvm::StringLiteral kFlangFlag = "gantry-flang";
 /// Of Flang's kernels: one thread of a team runs the serial code, and the build is at -O0.
 inline constexpr llvm::StringLiteral kGenericAttribute = "gantry-generic";

@@ -68,7 +68,7 @@ GlobalVariable& environment_of(CallBase& start) {
 }
 
 BasicBlock& code_after(CallBase& start) {
-  auto* branch = cast<BranchInst>(start.getParent()->getTerminator());
+  auto* branch = cast<BranchInst>(start.user_back()->user_back());
   return *branch->getSuccessor(
       cast<ICmpInst>(branch->getCondition())->getPredicate() == ICmpInst::ICMP_EQ ? 0 : 1);
 }

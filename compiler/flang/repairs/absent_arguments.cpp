@@ -26,15 +26,13 @@ void clear(fir::AllocaOp copy) {
                        builder.createConvert(where, builder.getRefType(plain), copy));
 }
 
-void make_absent_if_null(fir::LoadOp descriptor) {
-  fir::FirOpBuilder builder = builder_at(descriptor->getNextNode());
-  const Location where = descriptor.getLoc();
+void make_absent_if_null(Value descriptor, omp::TargetOp region) {
+  fir::FirOpBuilder builder = builder_at(&region.getRegion().front().front());
+  const Location where = region.getLoc();
   auto address = fir::BoxAddrOp::create(builder, where, descriptor);
-  auto chosen =
-      arith::SelectOp::create(builder, where, builder.genIsNotNullAddr(where, address), descriptor,
-                              fir::AbsentOp::create(builder, where, descriptor.getType()));
-  descriptor.getResult().replaceUsesWithIf(
-      chosen, [](OpOperand& use) { return isa<hlfir::DeclareOp>(use.getOwner()); });
+  auto chosen = arith::SelectOp::create(builder, where, builder.genIsNotNullAddr(where, address), descriptor,
+                                        fir::AbsentOp::create(builder, where, descriptor.getType()));
+  descriptor.replaceUsesWithIf(chosen, [](OpOperand& use) { return isa<hlfir::DeclareOp>(use.getOwner()); });
 }
 
 }  // namespace
@@ -57,10 +55,7 @@ void absent_arguments(ModuleOp module) {
     for (auto [map, inside] : mapped_by(region)) {
       if (!is_optional(inside)) continue;
       if (is_by_value(map)) map_by_reference(map, MapFlags::priv | MapFlags::to);
-      for (Operation* user : to_vector(inside.getUsers())) {
-        if (isa<fir::LoadOp>(user) && isa<fir::BaseBoxType>(user->getResult(0).getType()))
-          make_absent_if_null(cast<fir::LoadOp>(user));
-      }
+      if (isa<fir::BaseBoxType>(inside.getType())) make_absent_if_null(inside, region);
     }
   }
 }

@@ -10,7 +10,7 @@ using namespace mlir;
 
 namespace {
 
-Value descriptor_for(omp::MapInfoOp map, omp::TargetDataOp region) {
+Value descriptor_for(omp::MapInfoOp map, omp::TargetDataOp region, Type type) {
   fir::FirOpBuilder builder = builder_at(&region.getRegion().front().front());
   const Location where = region.getLoc();
   const Value descriptor = builder.createTemporary(where, map.getVarType());
@@ -32,7 +32,7 @@ Value descriptor_for(omp::MapInfoOp map, omp::TargetDataOp region) {
   fir::StoreOp::create(builder, where,
                        arith::SelectOp::create(builder, where, is_translated, on_device, on_host),
                        field);
-  return descriptor;
+  return isa<fir::BaseBoxType>(type) ? fir::LoadOp::create(builder, where, descriptor) : descriptor;
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ void device_addresses(ModuleOp module) {
     for (auto [variable, inside] : zip(region.getUseDeviceAddrVars(), arguments)) {
       const auto map = variable.getDefiningOp<omp::MapInfoOp>();
       if (!elements_of(map)) continue;
-      inside.replaceAllUsesWith(descriptor_for(map, region));
+      inside.replaceAllUsesWith(descriptor_for(map, region, inside.getType()));
     }
   }
 }

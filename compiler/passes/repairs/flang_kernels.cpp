@@ -2,6 +2,7 @@
 // code, or its parallel regions have one thread. Here such a kernel becomes generic as Clang's are,
 // and on the CPU device, which has no workers to call, an ordinary function.
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "abi/device_runtime.h"
@@ -39,6 +40,8 @@ void inline_bodies(Module& module) {
 
 /// Flang stores a kernel's parameters before it knows which threads run its code.
 void start_first(CallBase& start) {
+  while (MergeBlockIntoPredecessor(start.getParent())) {
+  }
   const BasicBlock::iterator first = passes::code_after(start).getFirstInsertionPt();
   for (Instruction& early :
        make_early_inc_range(make_range(start.getParent()->begin(), start.getIterator()))) {

@@ -19,7 +19,6 @@ using Functions = SetVector<Function*>;
 
 constexpr unsigned kBody = 5;
 constexpr unsigned kWrapper = 6;
-constexpr StringLiteral kOfFlang = "gantry-flang";
 
 /// A reduction's list stays with the thread that made it.
 bool is_list_of_a_reduction(const Value* place) {
@@ -80,7 +79,7 @@ void flang_shared_variables(Module& module) {
   Functions bodies;
   for (Function* function : forking_in(module, bodies)) share(*function, {});
   for (Function& function : module) {
-    if (!function.isDeclaration()) function.addFnAttr(kOfFlang);
+    if (!function.isDeclaration()) function.addFnAttr(passes::kFlangFlag);
   }
 }
 
@@ -92,7 +91,7 @@ void flang_shared_arguments(Module& module) {
     for (CallBase* call : passes::calls_of(forking[i])) {
       if (bodies.contains(call->getFunction())) continue;
       forking.insert(call->getFunction());
-      if (call->getFunction()->hasFnAttribute(kOfFlang)) callers.insert(call->getFunction());
+      if (call->getFunction()->hasFnAttribute(passes::kFlangFlag)) callers.insert(call->getFunction());
     }
   }
   for (Function* caller : callers) share(*caller, forking);
