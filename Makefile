@@ -53,6 +53,8 @@ bench:
 	cmake --preset default $(if $(wildcard $(BUILD)/build.ninja),,-DGANTRY_TESTS=OFF)
 	cmake --build --preset default --target prefix
 	bench/run $(BUILD)
+	$(BUILD)/bin/gantry-fc -O2 -fopenmp --offload-arch=cpu -module-dir $(BUILD) bench/kernels.F90 -o $(BUILD)/kernels
+	timeout 300 $(BUILD)/kernels
 	bench/profiler $(BUILD)
 	bench/mpi/run $(BUILD)
 

@@ -191,7 +191,7 @@ GANTRY_API void __gantry_reduce_section(char* original, char* own, size_t bytes,
 }
 
 // Around the code that combines a private copy which no lane can pass to another. See
-// compiler/flang/repairs/array_reductions.cpp.
+// compiler/flang/repairs/locked_reductions.cpp.
 GANTRY_API void __gantry_begin_combining() { __kmpc_critical(nullptr, 0, lock_for_combining()); }
 GANTRY_API void __gantry_end_combining() { __kmpc_end_critical(nullptr, 0, lock_for_combining()); }
 

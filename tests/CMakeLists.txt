@@ -93,6 +93,8 @@ if(NOT GANTRY_SANITIZE)
                ${CMAKE_CURRENT_SOURCE_DIR}/lit/host ${offload})
   add_test(NAME random COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random/run --prefix ${PROJECT_BINARY_DIR}
            --work ${CMAKE_CURRENT_BINARY_DIR}/random --seed 47 --lines 2000 --rounds 15)
+  add_test(NAME random-kernels COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random/kernels/run --prefix ${PROJECT_BINARY_DIR}
+           --work ${CMAKE_CURRENT_BINARY_DIR}/random-kernels --seed 0 --programs 3 --kernels 4)
   add_test(NAME models COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/models/run)
   add_subdirectory(fakes)
   add_subdirectory(fuzz)

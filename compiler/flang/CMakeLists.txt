@@ -46,7 +46,7 @@ if(with_gpus AND EXISTS ${llvm_headers}/flang/Frontend/FrontendActions.h AND EXI
   target_include_directories(flang_plugin PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime)
   target_link_libraries(flang_plugin PRIVATE llvm_api)
   target_compile_definitions(flang_plugin PRIVATE FLANG_LITTLE_ENDIAN=1)
-  # MLIR lets nobody replace a dialect's translation, and Flang tells nobody a file's source form.
+  # MLIR lets nobody replace a dialect's translation, nor LLVM a target's architecture.
   target_compile_options(flang_plugin PRIVATE -fno-exceptions -fno-access-control)
   target_precompile_headers(flang_plugin PRIVATE <flang/Optimizer/Builder/FIRBuilder.h>
     <flang/Optimizer/Builder/HLFIRTools.h> <flang/Optimizer/HLFIR/HLFIROps.h>

@@ -55,7 +55,8 @@ SmallVector<OpOperand*> uses_of(Value variable) {
   return uses;
 }
 
-omp::PrivateClauseOp privatizer_of(OpOperand& use) {
+/// The clause that makes a private copy from this use, or null.
+static omp::PrivateClauseOp privatizer_of(OpOperand& use) {
   auto construct = dyn_cast<omp::BlockArgOpenMPOpInterface>(use.getOwner());
   if (!construct || construct.getPrivateVars().empty()) return {};
   const OperandRange variables = construct.getPrivateVars();
@@ -64,6 +65,28 @@ omp::PrivateClauseOp privatizer_of(OpOperand& use) {
   const auto names = cast<ArrayAttr>(*construct->getInherentAttr("private_syms"));
   return SymbolTable::lookupNearestSymbolFrom<omp::PrivateClauseOp>(
       construct, cast<SymbolRefAttr>(names[index]));
+}
+
+bool needs_only_shape(OpOperand& use) {
+  omp::PrivateClauseOp clause = privatizer_of(use);
+  return clause && clause.getDataSharingType() == omp::DataSharingClauseType::Private;
+}
+
+Value localise(Value inside, Region& region) {
+  auto shared =
+      inside.hasOneUse() ? dyn_cast<hlfir::DeclareOp>(*inside.user_begin()) : hlfir::DeclareOp();
+  const Type type = fir::unwrapRefType(inside.getType());
+  if (!shared || is_optional(inside) || fir::hasDynamicSize(type) || isa<fir::BaseBoxType>(type) ||
+      fir::isRecordWithAllocatableMember(fir::unwrapSequenceType(type)))
+    return {};
+  fir::FirOpBuilder builder = builder_at(&region.front().front());
+  const Value own = fir::AllocaOp::create(builder, shared.getLoc(), type);
+  Operation* declared = builder.clone(*shared);
+  cast<hlfir::DeclareOp>(declared).getMemrefMutable().assign(own);
+  shared->replaceUsesWithIf(declared, [&](OpOperand& use) {
+    return region.isAncestor(use.getOwner()->getParentRegion());
+  });
+  return own;
 }
 
 bool may_write(OpOperand& use) {

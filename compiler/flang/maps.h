@@ -33,8 +33,12 @@ fir::AllocaOp descriptor_copy_of(mlir::omp::MapInfoOp map);
 /// The uses of a variable or of its parts, past whatever only computes addresses and descriptors.
 llvm::SmallVector<mlir::OpOperand*> uses_of(mlir::Value variable);
 
-/// The clause that makes a private copy from this use, or null.
-mlir::omp::PrivateClauseOp privatizer_of(mlir::OpOperand& use);
+/// Whether the use makes a private copy that does not take the variable's value.
+bool needs_only_shape(mlir::OpOperand& use);
+
+/// Gives `region` a variable of its own in place of the mapped one, and returns its address.
+/// Returns null if that takes more than a variable on the stack.
+mlir::Value localise(mlir::Value inside, mlir::Region& region);
 
 /// A call may write, since the host's compilation and a device's must come to one answer.
 bool may_write(mlir::OpOperand& use);

@@ -43,22 +43,28 @@ void fail(CompilerInstance& flang, const std::string& message) {
       << message;
 }
 
-/// The source that Flang has just read, with keep_strides() applied. Nothing if that changes
+/// The source, with keep_strides() applied. Nothing if that changes
 /// nothing.
 std::optional<std::string> source_with_strides(CompilerInstance& flang, const std::string& path) {
   const auto line_directive = [](int line, const std::string& file) {
     return "#line " + std::to_string(line) + " \"" + file + "\"\n";
   };
-  const SourceForm form =
-      flang.getParsing().options_.isFixedForm ? SourceForm::kFixed : SourceForm::kFree;
-  const parser::CharBlock cooked = flang.getParsing().cooked().AsCharBlock();
+  const parser::Options& options = flang.getInvocation().getFortranOpts();
+  const SourceForm form = options.isFixedForm ? SourceForm::kFixed : SourceForm::kFree;
+  parser::AllSources files;
+  parser::AllCookedSources sources(files);
+  parser::Parsing preprocessor(sources);
+  // Standard input cannot be read twice. The compilation itself reports what else goes wrong here.
+  if (path == "-" || preprocessor.Prescan(path, options) == nullptr ||
+      preprocessor.messages().AnyFatalError())
+    return std::nullopt;
+  const parser::CharBlock cooked = preprocessor.cooked().AsCharBlock();
   std::vector<std::string> lines;
   for (llvm::StringRef statement : llvm::split({cooked.begin(), cooked.size()}, '\n')) {
     if (!keep_strides(statement, form, "")) continue;
     statement = statement.trim();
-    const auto start =
-        flang.getAllCookedSources().GetSourcePositionRange(parser::CharBlock(statement.data(), 1));
-    const auto end = flang.getAllCookedSources().GetSourcePositionRange(
+    const auto start = sources.GetSourcePositionRange(parser::CharBlock(statement.data(), 1));
+    const auto end = sources.GetSourcePositionRange(
         parser::CharBlock(&statement.data()[statement.size() - 1], 1));
     if (!start || !end || !llvm::sys::fs::equivalent(start->first.sourceFile->path(), path)) {
       fail(flang, "'" + statement.str() +
@@ -84,17 +90,8 @@ class Compilation final : public frontend::CodeGenAction {
  public:
   explicit Compilation(BackendActionTy product) : CodeGenAction(product) {}
 
-  /// Makes the MLIR. For NVIDIA alone, Flang refuses every module that mentions real(10), as its own
-  /// ieee_arithmetic does. It asks for the architecture only to learn that.
-  bool begin(CompilerInstance& flang, const frontend::FrontendInputFile& input) {
-    llvm::Triple::ArchType& architecture = flang.getTargetMachine().TargetTriple.Arch;
-    const llvm::SaveAndRestore own(architecture);
-    if (architecture == llvm::Triple::nvptx64 && !repairs::is_skipped("extended_reals")) architecture = llvm::Triple::amdgcn;
-    return beginSourceFile(flang, input);
-  }
-
-  void finish() {
-    CompilerInstance& flang = getInstance();
+  void run(CompilerInstance& flang, const frontend::FrontendInputFile& input) {
+    if (!begin(flang, input)) return;
     if (repair(*mlirModule)) {
       borrow_calling_convention(*mlirModule);
       steer_translation(*mlirModule, flang.getInvocation().getCodeGenOpts().OptimizationLevel > 0);
@@ -103,6 +100,24 @@ class Compilation final : public frontend::CodeGenAction {
       fail(flang, "'" + getCurrentFile().str() + "' is refused");
     }
     endSourceFile();
+  }
+
+ private:
+  /// Makes the MLIR. For NVIDIA alone, Flang refuses every module that mentions real(10), as its
+  /// own ieee_arithmetic does. It asks for the architecture only to learn that.
+  bool begin(CompilerInstance& flang, const frontend::FrontendInputFile& input) {
+    llvm::Triple::ArchType& architecture = flang.getTargetMachine().TargetTriple.Arch;
+    const llvm::SaveAndRestore own(architecture);
+    if (architecture == llvm::Triple::nvptx64 && !repairs::is_skipped("extended_reals"))
+      architecture = llvm::Triple::amdgcn;
+    // It also refuses to reduce an array of run-time size on a GPU, which locked_reductions can.
+    common::LangOptions& language = flang.getInvocation().getLangOpts();
+    const bool is_gpu = language.OpenMPIsGPU;
+    language.OpenMPIsGPU = is_gpu && repairs::is_skipped("locked_reductions");
+    if (!beginSourceFile(flang, input)) return false;
+    language.OpenMPIsGPU = is_gpu;
+    (*mlirModule)->setAttr("omp.is_gpu", mlir::BoolAttr::get(mlirCtx.get(), is_gpu));
+    return true;
   }
 };
 
@@ -117,8 +132,7 @@ void compile_rewritten(CompilerInstance& flang, const frontend::FrontendInputFil
   llvm::raw_fd_ostream(file, /*shouldClose=*/true) << source;
   std::vector<std::string>& folders = flang.getInvocation().getFortranOpts().searchDirectories;
   folders.insert(folders.begin(), llvm::sys::path::parent_path(original.getFile()).str());
-  Compilation compilation(product);
-  if (compilation.begin(flang, {path, original.getKind()})) compilation.finish();
+  Compilation(product).run(flang, {path, original.getKind()});
 }
 
 template <BackendActionTy kProduct>
@@ -127,13 +141,11 @@ class Action final : public frontend::PluginParseTreeAction {
 
   void executeAction() override {
     CompilerInstance& flang = getInstance();
-    Compilation compilation(kProduct);
-    if (!compilation.begin(flang, getCurrentInput())) return;
     const std::optional<std::string> rewritten =
         repairs::is_skipped("strided_updates") ? std::nullopt
                                                : source_with_strides(flang, getCurrentFile().str());
-    if (!rewritten) return compilation.finish();
-    compile_rewritten(flang, getCurrentInput(), *rewritten, kProduct);
+    if (rewritten) return compile_rewritten(flang, getCurrentInput(), *rewritten, kProduct);
+    Compilation(kProduct).run(flang, getCurrentInput());
   }
 };
 

@@ -28,6 +28,13 @@ void reduce_at_the_end(omp::TeamsOp teams) {
   LLVM::PtrToIntOp::create(builder, teams.getLoc(), builder.getI64Type(), copies.front());
 }
 
+bool is_device_code(Operation* operation) {
+  auto function = operation->getParentOfType<omp::DeclareTargetInterface>();
+  return operation->getParentOfType<omp::TargetOp>() ||
+         (function && function.isDeclareTarget() &&
+          function.getDeclareTargetDeviceType() != omp::DeclareTargetDeviceType::host);
+}
+
 /// The loop that the runtime is to drive with these chunks, which may be null.
 struct Chunks {
   Value of_teams;
@@ -36,10 +43,6 @@ struct Chunks {
 
 /// The host's way forgets the teams if a combined loop has a schedule.
 std::optional<Chunks> chunks_of(Operation* operation) {
-  if (auto teams_loop = dyn_cast<omp::DistributeOp>(operation);
-      teams_loop && !isa_and_nonnull<omp::WsloopOp>(teams_loop.getNestedWrapper().getOperation()) &&
-      teams_loop.getDistScheduleChunkSize())
-    return Chunks{.of_teams = teams_loop.getDistScheduleChunkSize()};
   auto loop = dyn_cast<omp::WsloopOp>(operation);
   auto teams_loop = loop ? dyn_cast<omp::DistributeOp>(loop->getParentOp()) : omp::DistributeOp();
   if (!teams_loop || (!loop.getScheduleKind() && !teams_loop.getDistScheduleChunkSize()))
@@ -49,6 +52,15 @@ std::optional<Chunks> chunks_of(Operation* operation) {
     return std::nullopt;
   return Chunks{.of_teams = teams_loop.getDistScheduleChunkSize(),
                 .of_threads = loop.getScheduleChunk()};
+}
+
+/// The devices' way leaves out the barrier after a loop. One that ends its region needs none.
+bool lacks_barrier(Operation* operation) {
+  auto loop = dyn_cast<omp::WsloopOp>(operation);
+  return loop && !loop.getNowait() && is_device_code(loop) &&
+         !isa<omp::DistributeOp>(loop->getParentOp()) &&
+         !(isa<omp::ParallelOp>(loop->getParentOp()) &&
+           isa<omp::TerminatorOp>(loop->getNextNode()));
 }
 
 class Translation final : public LLVMTranslationDialectInterface {
@@ -66,7 +78,8 @@ class Translation final : public LLVMTranslationDialectInterface {
     const bool was_for_device = way.isTargetDevice();
     way.setIsTargetDevice(takes_devices_way(operation));
     if (auto teams = dyn_cast<omp::TeamsOp>(operation)) reduce_at_the_end(teams);
-    if (const std::optional<Chunks> chunks = chunks_of(operation); chunks && way.isTargetDevice())
+    if (const std::optional<Chunks> chunks = chunks_of(operation);
+        chunks && way.isTargetDevice() && is_device_code(operation))
       mark(*chunks, builder, translation);
     if (is_device_ && operation->getParentOfType<omp::TargetOp>())
       mark_kernel(operation->getParentOfType<omp::TargetOp>(),
@@ -75,6 +88,10 @@ class Translation final : public LLVMTranslationDialectInterface {
     place_new_calls(operation->getParentOfType<omp::TargetDataOp>(), translation);
     const LogicalResult result = stock_->convertOperation(operation, builder, translation);
     place_new_calls(operation, translation);
+    if (way.isTargetDevice() && succeeded(result) && lacks_barrier(operation)) {
+      builder.restoreIP(
+          cantFail(translation.getOpenMPBuilder()->createBarrier(builder, llvm::omp::OMPD_for)));
+    }
     if (is_gpu_ && !way.isTargetDevice())
       cast_stack_addresses(*builder.GetInsertBlock()->getParent());
     way.setIsTargetDevice(was_for_device);
@@ -92,6 +109,10 @@ class Translation final : public LLVMTranslationDialectInterface {
 
  private:
   bool takes_devices_way(Operation* operation) const {
+    if (is_device_ && !is_device_code(operation)) return true;  // That way skips the host's code.
+    if (isa<omp::SimdOp, omp::LoopNestOp>(operation) &&
+        isa<omp::LoopWrapperInterface>(operation->getParentOp()))
+      return takes_devices_way(operation->getParentOp());
     if (chunks_of(operation)) return is_device_ || operation->getParentOfType<omp::TargetOp>();
     if (!is_gpu_)
       return is_device_ &&

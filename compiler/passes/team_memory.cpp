@@ -31,6 +31,21 @@ SmallVector<Instruction*> last_steps_of(Function& function) {
   return ends;
 }
 
+void retype_offsets(Value& address) {
+  for (User* user : address.users()) {
+    if (!isa<GetElementPtrInst>(user) || user->getType() == address.getType()) continue;
+    user->mutateType(address.getType());
+    retype_offsets(*user);
+  }
+}
+
+/// `old` may be in the stack's address space.
+void redirect(Value& old, Value& address) {
+  if (old.getType() == address.getType()) return old.replaceAllUsesWith(&address);
+  for (Use& use : make_early_inc_range(old.uses())) use.set(&address);
+  retype_offsets(address);
+}
+
 }  // namespace
 
 void move_to_heap(AllocaInst& array, When when) {
@@ -114,17 +129,11 @@ void move_to_team_memory(AllocaInst& variable) {
   // On AMD the variable is used through casts to the generic address space.
   for (User* user : to_vector(variable.users())) {
     auto* instruction = cast<Instruction>(user);
-    if (isa<AddrSpaceCastInst>(instruction)) {
-      for (Use& use : make_early_inc_range(instruction->uses())) use.set(address);
-    }
+    if (isa<AddrSpaceCastInst>(instruction)) redirect(*instruction, *address);
     if (isa<AddrSpaceCastInst>(instruction) || instruction->isLifetimeStartOrEnd())
       instruction->eraseFromParent();
   }
-  if (variable.getType() == address->getType()) {
-    variable.replaceAllUsesWith(address);
-  } else {
-    for (Use& use : make_early_inc_range(variable.uses())) use.set(address);
-  }
+  redirect(variable, *address);
   variable.eraseFromParent();
 }
 

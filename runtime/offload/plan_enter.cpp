@@ -208,7 +208,15 @@ void Plan::attach(const Item& item, Items& items) {
   if (may_be_gone(item, *holder, items)) return;
 
   Mapping* pointee = item.role == Role::kAttach ? find_pointee(item.host.begin) : item.mapping;
-  if (pointee == nullptr && !data_.shares_host_memory) return;
+  // A Fortran pointer that is no longer associated is so on the device too.
+  const auto renews_descriptor = [&](const Item& other) {
+    return other.has(abi::kMapAlways) && other.has(abi::kMapTo) &&
+           other.host.contains(item.pointer);
+  };
+  const bool is_nullified = !item.has(abi::kMapAttach) && item.pointer_value() == 0 &&
+                            !is_marked(*holder, kCreated) &&
+                            std::ranges::any_of(items.own(), renews_descriptor);
+  if (pointee == nullptr && !data_.shares_host_memory && !is_nullified) return;
   const bool either_is_new =
       is_marked(*holder, kCreated) || (pointee != nullptr && is_marked(*pointee, kCreated));
   if (item.has(abi::kMapAttach) && !either_is_new && !item.has(abi::kMapAlways)) return;

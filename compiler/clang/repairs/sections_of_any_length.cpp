@@ -32,10 +32,11 @@ void sections_of_any_length(Site& site) {
                    reduction->reduction_ops())) {
       if (!copy->getType()->isVariablyModifiedType()) continue;
       const QualType element = site.context.getBaseElementType(copy->getType());
-      if (isOpenMPTeamsDirective(site.kind())) pose_as_element(*variable_named_by(copy), element);
+      VarDecl* variable = variable_named_by(copy);
+      if (isOpenMPTeamsDirective(site.kind())) pose_as_element(*variable, element);
       // The variable keeps its type, so the copy is still whole.
-      copy = DeclRefExpr::Create(site.context, {}, {}, variable_named_by(copy), false, site.where(),
-                                 element, VK_LValue);
+      copy = DeclRefExpr::Create(site.context, {}, {}, variable, false, site.where(), element,
+                                 VK_LValue);
       Expr* marker =
           site.call(passes::kElementMarker,
                     {site.address_of(original), site.address_of(own), site.size_of(element)});

@@ -1,7 +1,7 @@
 // Flang maps an absent optional array through a descriptor that it has never written, and the
 // region then takes the array for present. It reads an absent scalar to pass it by value. Here both
-// reach the region as null addresses.
-#include <flang/Optimizer/Builder/MutableBox.h>
+// are absent in the region too.
+#include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 
 #include "compiler/flang/maps.h"
 #include "compiler/flang/repairs.h"
@@ -12,52 +12,114 @@ using namespace mlir;
 
 namespace {
 
+/// A descriptor's third word has its version, which is never zero.
+constexpr int kVersionWord = 2;
+
 void clear(fir::AllocaOp copy) {
   fir::FirOpBuilder builder = builder_at(copy->getNextNode());
   const Location where = copy.getLoc();
-  // The smallest descriptor that can be made for any type is one of bytes.
-  const auto array = dyn_cast<fir::SequenceType>(
-      fir::unwrapRefType(cast<fir::BaseBoxType>(copy.getInType()).getEleTy()));
-  Type bytes = builder.getI8Type();
-  if (array) bytes = fir::SequenceType::get(array.getShape(), bytes);
-  const Type plain = fir::BoxType::get(fir::HeapType::get(bytes));
-  fir::StoreOp::create(builder, where,
-                       fir::factory::createUnallocatedBox(builder, where, plain, {}),
-                       builder.createConvert(where, builder.getRefType(plain), copy));
+  const Value address =
+      builder.createConvert(where, builder.getType<LLVM::LLVMPointerType>(), copy);
+  LLVM::MemsetOp::create(builder, where, address,
+                         builder.createIntegerConstant(where, builder.getI8Type(), 0),
+                         builder.createIntegerConstant(where, builder.getI64Type(),
+                                                       (kVersionWord + 1) * sizeof(int64_t)),
+                         /*isVolatile=*/false);
 }
 
-void make_absent_if_null(Value descriptor, omp::TargetOp region) {
-  fir::FirOpBuilder builder = builder_at(&region.getRegion().front().front());
-  const Location where = region.getLoc();
-  auto address = fir::BoxAddrOp::create(builder, where, descriptor);
-  auto chosen = arith::SelectOp::create(builder, where, builder.genIsNotNullAddr(where, address), descriptor,
-                                        fir::AbsentOp::create(builder, where, descriptor.getType()));
-  descriptor.replaceUsesWithIf(chosen, [](OpOperand& use) { return isa<hlfir::DeclareOp>(use.getOwner()); });
+/// `inside` is a descriptor, or the address of a pointer's or an allocatable's.
+void make_absent_if_cleared(BlockArgument inside) {
+  if (!is_optional(inside) || !isa<fir::BaseBoxType>(fir::unwrapRefType(inside.getType()))) return;
+  fir::FirOpBuilder builder = builder_at(&inside.getOwner()->front());
+  const Location where = inside.getLoc();
+  Value sign;
+  if (isa<fir::BaseBoxType>(inside.getType())) {
+    sign = fir::BoxAddrOp::create(builder, where, inside);
+  } else {
+    const Value index = builder.createIntegerConstant(where, builder.getIndexType(), kVersionWord);
+    const Value words = builder.createConvert(
+        where, builder.getRefType(fir::SequenceType::get({kVersionWord + 1}, builder.getI64Type())),
+        inside);
+    sign = fir::LoadOp::create(
+        builder, where,
+        fir::CoordinateOp::create(builder, where, builder.getRefType(builder.getI64Type()), words,
+                                  index));
+  }
+  const Value chosen =
+      arith::SelectOp::create(builder, where, builder.genIsNotNullAddr(where, sign), inside,
+                              fir::AbsentOp::create(builder, where, inside.getType()));
+  inside.replaceUsesWithIf(chosen,
+                           [](OpOperand& use) { return isa<hlfir::DeclareOp>(use.getOwner()); });
+}
+
+/// Flang reads the extents of an absent allocatable for some maps, which then do not use them.
+void read_safely(fir::LoadOp load) {
+  auto variable = load.getMemref().getDefiningOp<fir::FortranVariableOpInterface>();
+  if (!variable || !variable.isOptional() || !isa<fir::BaseBoxType>(load.getType()) ||
+      !all_of(load->getUsers(), llvm::IsaPred<fir::BoxDimsOp>))
+    return;
+  fir::FirOpBuilder builder = builder_at(load);
+  const Location where = load.getLoc();
+  const Value is_present =
+      fir::IsPresentOp::create(builder, where, builder.getI1Type(), load.getMemref());
+  load.getMemrefMutable().assign(
+      arith::SelectOp::create(builder, where, is_present, load.getMemref(),
+                              builder.createTemporary(where, load.getType())));
+}
+
+/// And those of an absent array of assumed shape.
+void measure_safely(fir::BoxDimsOp extents) {
+  auto variable = extents.getVal().getDefiningOp<fir::FortranVariableOpInterface>();
+  if (!variable || !variable.isOptional() ||
+      none_of(extents->getUsers(), llvm::IsaPred<omp::MapBoundsOp>))
+    return;
+  fir::FirOpBuilder builder = builder_at(extents);
+  const Location where = extents.getLoc();
+  const Value array = extents.getVal();
+  extents->replaceAllUsesWith(
+      builder
+          .genIfOp(where, extents.getResultTypes(),
+                   fir::IsPresentOp::create(builder, where, builder.getI1Type(), array),
+                   /*withElseRegion=*/true)
+          .genThen(
+              [&] { fir::ResultOp::create(builder, where, builder.clone(*extents)->getResults()); })
+          .genElse([&] {
+            fir::ResultOp::create(
+                builder, where,
+                SmallVector<Value>(extents.getNumResults(), builder.createIntegerConstant(
+                                                                where, builder.getIndexType(), 0)));
+          })
+          .getResults());
+  extents.erase();
 }
 
 }  // namespace
 
 void absent_arguments(ModuleOp module) {
+  for (const func::FuncOp function : module.getOps<func::FuncOp>()) {
+    if (all<omp::MapInfoOp>(function).empty()) continue;
+    llvm::for_each(all<fir::LoadOp>(function), read_safely);
+    llvm::for_each(all<fir::BoxDimsOp>(function), measure_safely);
+  }
+  const auto is_conditional = [](Operation* user) {
+    return isa<fir::StoreOp>(user) && isa<fir::IfOp>(user->getParentOp());
+  };
   llvm::SetVector<fir::AllocaOp> copies;
   for (const omp::MapInfoOp map : all<omp::MapInfoOp>(module)) {
     const fir::AllocaOp copy = descriptor_copy_of(map);
-    const auto stores_optional = [](Operation* user) {
-      auto store = dyn_cast<fir::StoreOp>(user);
-      auto variable = store ? store.getValue().getDefiningOp<fir::FortranVariableOpInterface>()
-                            : fir::FortranVariableOpInterface();
-      return variable && variable.isOptional();
-    };
-    if (copy && any_of(copy->getUsers(), stores_optional)) copies.insert(copy);
+    if (copy && any_of(copy->getUsers(), is_conditional)) copies.insert(copy);
   }
   for (const fir::AllocaOp copy : copies) clear(copy);
 
-  for (const omp::TargetOp region : all<omp::TargetOp>(module)) {
-    for (auto [map, inside] : mapped_by(region)) {
-      if (!is_optional(inside)) continue;
-      if (is_by_value(map)) map_by_reference(map, MapFlags::priv | MapFlags::to);
-      if (isa<fir::BaseBoxType>(inside.getType())) make_absent_if_null(inside, region);
+  for (omp::TargetOp region : all<omp::TargetOp>(module)) {
+    for (const Mapped& mapped : mapped_by(region)) {
+      if (is_by_value(mapped.map) && is_optional(mapped.inside))
+        map_by_reference(mapped.map, MapFlags::priv | MapFlags::to);
     }
+    llvm::for_each(region.getRegion().getArguments(), make_absent_if_cleared);
   }
+  for (omp::TargetDataOp region : all<omp::TargetDataOp>(module))
+    llvm::for_each(region.getRegion().getArguments(), make_absent_if_cleared);
 }
 
 }  // namespace gantry::flang

@@ -77,7 +77,7 @@ class Section {
   void map_bytes(Value bytes) {
     bytes = make<arith::SelectOp>(is_empty_, number(0), bytes);
     const Value last = make<arith::SubIOp>(make<arith::AddIOp>(first_, bytes), number(1));
-    map_.getBoundsMutable().assign(make<omp::MapBoundsOp>(map_.getBounds().front().getType(),
+    map_.getBoundsMutable().assign(make<omp::MapBoundsOp>(builder_.getType<omp::MapBoundsType>(),
                                                           first_, last, bytes, number(1),
                                                           /*stride_in_bytes=*/false, number(0)));
     map_.setVarType(builder_.getI8Type());
@@ -99,18 +99,21 @@ Value array_of(omp::MapInfoOp map) {
   const size_t rank = map.getBounds().size();
   const auto descriptor = dyn_cast<fir::BaseBoxType>(fir::unwrapRefType(map.getVarPtr().getType()));
   if (map.getVarPtrPtr()) {
-    if (!descriptor || rank == 0 || fir::getBoxRank(descriptor) != rank) return {};
+    if (!descriptor || fir::getBoxRank(descriptor) != rank) return {};
+    if (rank == 0 && !isa<fir::ClassType>(descriptor) &&
+        !fir::hasDynamicSize(fir::unwrapRefType(descriptor.getEleTy())))
+      return {};
     return fir::LoadOp::create(builder, map.getLoc(), map.getVarPtr());
   }
   auto variable = map.getVarPtr().getDefiningOp<fir::FortranVariableOpInterface>();
-  const auto is_map = [](Operation* user) { return isa<omp::MapInfoOp>(user); };
-  const auto is_update = [](Operation* user) { return isa<omp::TargetUpdateOp>(user); };
-  // A derived type's extent is computed from the types of its components' maps.
-  if (descriptor || rank < 2 || !variable || !variable.getShape() ||
-      (any_of(map->getUsers(), is_map) && none_of(map->getUsers(), is_update)) ||
-      !map.getMembers().empty())
-    return {};
   const Type array = fir::unwrapRefType(map.getVarPtr().getType());
+  const bool is_plain_vector = rank == 1 &&
+                               !isa<fir::CharacterType>(fir::unwrapSequenceType(array)) &&
+                               none_of(map->getUsers(), llvm::IsaPred<omp::MapInfoOp>);
+  if (descriptor || rank == 0 || is_plain_vector || !variable || !variable.getShape() ||
+      !map.getMembers().empty() || !isa<fir::SequenceType>(array) ||
+      cast<fir::SequenceType>(array).getDimension() != rank)
+    return {};
   const ValueRange lengths = fir::characterWithDynamicLen(fir::unwrapSequenceType(array))
                                  ? ValueRange(variable.getExplicitTypeParams())
                                  : ValueRange();

@@ -22,18 +22,6 @@ bool always_defines(OpOperand& use, omp::LoopNestOp loop) {
          use.getOwner()->getBlock() == &loop.getRegion().front();
 }
 
-/// Gives each iteration a variable of its own, and returns its address.
-Value localise(hlfir::DeclareOp shared, omp::LoopNestOp loop) {
-  fir::FirOpBuilder builder = builder_at(&loop.getRegion().front().front());
-  Value own = fir::AllocaOp::create(builder, shared.getLoc(),
-                                    fir::unwrapRefType(shared.getMemref().getType()));
-  Operation* declared = builder.clone(*shared);
-  cast<hlfir::DeclareOp>(declared).getMemrefMutable().assign(own);
-  shared->replaceUsesWithIf(declared,
-                            [&](OpOperand& use) { return loop->isAncestor(use.getOwner()); });
-  return own;
-}
-
 /// An iteration that has changed its copy hands it back, since it may be the only one that does.
 void copy_in_and_out(Value shared, Value own, omp::LoopNestOp loop) {
   const Location where = loop.getLoc();
@@ -67,23 +55,17 @@ void repair(const Mapped& mapped, omp::LoopNestOp loop) {
   const auto is_reduced = [](OpOperand* use) { return isa<omp::TeamsOp>(use->getOwner()); };
   if (any_of(uses, is_reduced)) return map_by_reference(mapped.map, MapFlags::to | MapFlags::from);
 
-  auto declared = mapped.inside.hasOneUse()
-                      ? dyn_cast<hlfir::DeclareOp>(*mapped.inside.user_begin())
-                      : hlfir::DeclareOp();
-  const Type type = fir::unwrapRefType(mapped.inside.getType());
-  if (!declared || fir::hasDynamicSize(type) || isa<fir::BaseBoxType>(type) ||
-      fir::isRecordWithAllocatableMember(fir::unwrapSequenceType(type)))
-    return;
   const auto is_read = [](OpOperand* use) {
     return !may_write(*use) || !isa<hlfir::AssignOp>(use->getOwner());
   };
   if (any_of(uses, [&](OpOperand* use) { return always_defines(*use, loop); }) &&
       any_of(uses, is_read)) {
-    localise(declared, loop);
+    localise(mapped.inside, loop.getRegion());
   } else if (is_by_value(mapped.map) &&
              any_of(uses, [](OpOperand* use) { return may_write(*use); })) {
     map_by_reference(mapped.map, MapFlags::to | MapFlags::from);
-    copy_in_and_out(mapped.inside, localise(declared, loop), loop);
+    if (const Value own = localise(mapped.inside, loop.getRegion()))
+      copy_in_and_out(mapped.inside, own, loop);
   }
 }
 

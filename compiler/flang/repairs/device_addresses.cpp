@@ -17,21 +17,14 @@ Value descriptor_for(omp::MapInfoOp map, omp::TargetDataOp region, Type type) {
   fir::StoreOp::create(builder, where, fir::LoadOp::create(builder, where, map.getVarPtr()),
                        descriptor);
 
-  const Type word = builder.getI64Type();
-  const Value field = builder.createConvert(where, builder.getRefType(word), descriptor);
-  const Value on_host = fir::LoadOp::create(builder, where, field);
   const Value device =
       region.getDevice() ? region.getDevice()
                          : call(builder, where, "omp_get_default_device", builder.getI32Type(), {});
-  const Value on_device =
-      call(builder, where, "__gantry_mapped_address", word,
-           {on_host, builder.createConvert(where, builder.getI32Type(), device)});
-  Value is_translated = builder.genIsNotNullAddr(where, on_device);
-  if (const Value condition = region.getIfExpr())
-    is_translated = arith::AndIOp::create(builder, where, is_translated, condition);
-  fir::StoreOp::create(builder, where,
-                       arith::SelectOp::create(builder, where, is_translated, on_device, on_host),
-                       field);
+  const Value condition = region.getIfExpr() ? region.getIfExpr() : builder.createBool(where, true);
+  call(builder, where, "__gantry_use_device_address", {},
+       {builder.createConvert(where, builder.getRefType(builder.getI8Type()), descriptor),
+        builder.createConvert(where, builder.getI32Type(), device),
+        arith::ExtUIOp::create(builder, where, builder.getI32Type(), condition)});
   return isa<fir::BaseBoxType>(type) ? fir::LoadOp::create(builder, where, descriptor) : descriptor;
 }
 

@@ -8,15 +8,11 @@ namespace gantry::flang {
 using namespace mlir;
 
 void private_arrays(ModuleOp module) {
-  const auto needs_only_shape = [](OpOperand* use) {
-    omp::PrivateClauseOp clause = privatizer_of(*use);
-    return clause && clause.getDataSharingType() == omp::DataSharingClauseType::Private;
-  };
   for (const omp::TargetOp region : all<omp::TargetOp>(module)) {
     for (auto [map, inside] : mapped_by(region)) {
       const SmallVector<OpOperand*> uses = uses_of(inside);
       if (!has(map, MapFlags::implicit) || is_by_value(map) || uses.empty() ||
-          !all_of(uses, needs_only_shape))
+          !all_of(llvm::make_pointee_range(uses), needs_only_shape))
         continue;
       if (omp::MapInfoOp elements = elements_of(map)) {
         elements.setMapType(MapFlags::implicit);

@@ -17,8 +17,7 @@ CallBase* loop_after(CallBase& marker) {
     for (Instruction& one : make_range(
              block == marker.getParent() ? marker.getIterator() : block->begin(), block->end())) {
       const StringRef callee = passes::callee_name(&one);
-      if (callee.starts_with("__kmpc_distribute_") && callee.contains("_static_loop_"))
-        return cast<CallBase>(&one);
+      if (callee.starts_with("__kmpc_distribute_for_static_loop_")) return cast<CallBase>(&one);
     }
   }
   return nullptr;
@@ -29,13 +28,12 @@ CallBase* loop_after(CallBase& marker) {
 void flang_chunks(Module& module) {
   for (CallBase* marker : passes::calls_of(module, passes::kChunksMarker)) {
     if (CallBase* loop = loop_after(*marker)) {
-      const bool has_threads = passes::callee_name(loop).contains("_for_");
-      const unsigned first = has_threads ? 5 : 4;
+      constexpr unsigned kFirstChunk = 5;
       IRBuilder<> builder(loop);
-      for (unsigned i = 0; i < (has_threads ? 2 : 1); ++i)
-        loop->setArgOperand(first + i,
-                            builder.CreateTrunc(marker->getArgOperand(i),
-                                                loop->getArgOperand(first + i)->getType()));
+      for (const Use& chunk : marker->args()) {
+        Use& place = loop->getArgOperandUse(kFirstChunk + chunk.getOperandNo());
+        place.set(builder.CreateTrunc(chunk, place->getType()));
+      }
     }
     marker->eraseFromParent();
   }

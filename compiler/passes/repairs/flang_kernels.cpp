@@ -24,6 +24,16 @@ using passes::Setting;
 
 enum ForkArgument : uint8_t { kBody = 5, kWrapper = 6 };
 
+/// Flang leaves some variables where a construct begins, which makes them look like arrays of
+/// run-time length.
+void gather_variables(Function& function) {
+  for (Instruction& one : make_early_inc_range(instructions(function))) {
+    if (isa<AllocaInst>(one) && isa<Constant>(one.getOperand(0)) &&
+        !one.getParent()->isEntryBlock())
+      one.moveBefore(function.getEntryBlock().begin());
+  }
+}
+
 /// The bodies of `teams` and `distribute` are functions of their own, for no reason.
 void inline_bodies(Module& module) {
   for (Function& body : make_early_inc_range(module)) {
@@ -101,6 +111,14 @@ void settle_mode(CallBase& start) {
         ConstantInt::get(copy->getValueType(), static_cast<int>(KernelMode::kGeneric)));
 }
 
+bool is_for_teams(const Instruction& loop_start) {
+  const abi::Schedule schedule =
+      abi::decode_schedule(
+          static_cast<int32_t>(cast<ConstantInt>(loop_start.getOperand(2))->getSExtValue()))
+          .kind;
+  return schedule == abi::Schedule::kDistribute || schedule == abi::Schedule::kDistributeChunked;
+}
+
 /// Tidies what a kernel does outside its parallel regions.
 void suit_runtime(CallBase& start) {
   constexpr unsigned kListBytes = 3;
@@ -117,10 +135,7 @@ void suit_runtime(CallBase& start) {
       make_room(cast<ConstantInt>(one.getOperand(kListBytes))->getSExtValue());
     // A kernel with a slot gets no more teams than run at once.
     if (callee == "__gantry_begin_combining") make_room(1);
-    if (callee.starts_with("__kmpc_for_static_init") &&
-        abi::decode_schedule(
-            static_cast<int32_t>(cast<ConstantInt>(one.getOperand(2))->getSExtValue()))
-                .kind == abi::Schedule::kDistribute) {
+    if (callee.starts_with("__kmpc_for_static_init") && is_for_teams(one)) {
       auto& call = cast<CallBase>(one);
       call.setCalledFunction(module.getOrInsertFunction(
           ("__kmpc_distribute_static_init_" + callee.rsplit('_').second).str(),
@@ -140,6 +155,7 @@ bool is_in_spmd_kernel(CallBase& fork) {
 
 void flang_kernels(Module& module) {
   if (!passes::is_from_flang(module)) return;
+  for_each(module, gather_variables);
   inline_bodies(module);
   for (CallBase* start : passes::calls_of(module, "__kmpc_target_init")) {
     if (!is_for_gpu(module)) {

@@ -1,7 +1,7 @@
 // Flang keeps every variable on the stack, which a GPU's other threads cannot reach. In a function
 // that starts a region with workers, a variable whose address is stored moves to the team's memory:
-// it may lie in the region's list, or behind a descriptor there. At the link, so does a variable
-// that is passed to a procedure which starts such a region.
+// it may lie in the region's list, or behind a descriptor there. So does a variable that is passed
+// to a procedure which starts such a region, and if that is in another file, the link finds it.
 #include <llvm/IR/InstIterator.h>
 
 #include "compiler/passes/calls.h"
@@ -56,6 +56,8 @@ void share(Function& function, const Functions& forking) {
     if (isa<AllocaInst>(one) && may_reach_workers(cast<AllocaInst>(one), forking))
       shared.push_back(cast<AllocaInst>(&one));
   }
+  // Flang promises that no argument's address is kept, and the optimiser would undo the move.
+  for (Argument& argument : function.args()) argument.removeAttr(Attribute::Captures);
   for (AllocaInst* variable : shared) passes::move_to_team_memory(*variable);
 }
 
@@ -72,29 +74,37 @@ Functions forking_in(Module& module, Functions& bodies) {
   return forking;
 }
 
-}  // namespace
-
-void flang_shared_variables(Module& module) {
-  if (!passes::is_from_flang(module) || !is_for_gpu(module)) return;
-  Functions bodies;
-  for (Function* function : forking_in(module, bodies)) share(*function, {});
-  for (Function& function : module) {
-    if (!function.isDeclaration()) function.addFnAttr(passes::kFlangFlag);
-  }
-}
-
-void flang_shared_arguments(Module& module) {
-  Functions bodies;
-  Functions forking = forking_in(module, bodies);
+/// Adds the callers of `forking`, and theirs. Returns those that Flang has compiled.
+Functions add_callers(Functions& forking, const Functions& bodies) {
   Functions callers;
   for (size_t i = 0; i < forking.size(); ++i) {
     for (CallBase* call : passes::calls_of(forking[i])) {
       if (bodies.contains(call->getFunction())) continue;
       forking.insert(call->getFunction());
-      if (call->getFunction()->hasFnAttribute(passes::kFlangFlag)) callers.insert(call->getFunction());
+      if (call->getFunction()->hasFnAttribute(passes::kFlangFlag))
+        callers.insert(call->getFunction());
     }
   }
-  for (Function* caller : callers) share(*caller, forking);
+  return callers;
+}
+
+}  // namespace
+
+void flang_shared_variables(Module& module) {
+  if (!passes::is_from_flang(module) || !is_for_gpu(module)) return;
+  for (Function& function : module) {
+    if (!function.isDeclaration()) function.addFnAttr(passes::kFlangFlag);
+  }
+  Functions bodies;
+  Functions forking = forking_in(module, bodies);
+  add_callers(forking, bodies);
+  for (Function* function : forking) share(*function, forking);
+}
+
+void flang_shared_arguments(Module& module) {
+  Functions bodies;
+  Functions forking = forking_in(module, bodies);
+  for (Function* caller : add_callers(forking, bodies)) share(*caller, forking);
 }
 
 }  // namespace gantry::repairs

@@ -102,7 +102,9 @@ class Converter {
   }
 
   bool has_effect(const Instruction& instruction) const {
-    if (instruction.isLifetimeStartOrEnd() || isa<AssumeInst, NoAliasScopeDeclInst>(instruction) ||
+    if (instruction.isLifetimeStartOrEnd() ||
+        passes::callee_name(&instruction).starts_with("llvm.stack") ||
+        isa<AssumeInst, NoAliasScopeDeclInst>(instruction) ||
         only_counts(passes::callee_name(&instruction)))
       return false;
     if (isa<StoreInst, MemIntrinsic>(instruction))

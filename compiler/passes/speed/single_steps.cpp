@@ -15,7 +15,7 @@ using namespace llvm;
 
 namespace {
 
-enum Argument : uint8_t { kSchedule = 2, kUpper = 5, kStride = 6, kChunk = 8 };
+enum Argument : uint8_t { kSchedule = 2, kLower = 4, kUpper = 5, kStride = 6, kChunk = 8 };
 
 bool has_chunks_of_one(const CallBase& start) {
   const auto* code = dyn_cast<ConstantInt>(start.getArgOperand(kSchedule));
@@ -50,6 +50,12 @@ void flatten(CallBase& start) {
   };
   Instruction* step = step_of(*chunks->getSubLoops().front());
   if (latch == nullptr || step == nullptr || none_of(*latch, adds_stride)) return;
+  // In a combined construct, the inner loop is the program's own.
+  const auto starts_chunk = [&](const User* user) {
+    return isa<StoreInst>(user) &&
+           getLoadStorePointerOperand(user->getOperand(0)) == start.getArgOperand(kLower);
+  };
+  if (none_of(getLoadStorePointerOperand(step->getOperand(0))->users(), starts_chunk)) return;
   // The first way out is the test of the bounds. Any other is a cancellation.
   BasicBlock* end = nullptr;
   for (const DomTreeNode* node = dominators[chunks->getSubLoops().front()->getHeader()];

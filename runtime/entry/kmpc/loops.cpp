@@ -30,7 +30,12 @@ struct Bounds {
   T* upper;
   Signed<T>* stride;
 
-  Space space(Signed<T> step) const { return Space::between<T>(*lower, *upper, step); }
+  Space space(Signed<T> step) const {
+    // Flang passes one less than the count of iterations, also if that is zero.
+    const bool is_empty =
+        std::is_unsigned_v<T> && *lower == 0 && *upper == std::numeric_limits<T>::max();
+    return is_empty ? Space::between<T>(1, 0, step) : Space::between<T>(*lower, *upper, step);
+  }
 
   void set(const team::StaticShare<T>& share) const {
     if (has_last != nullptr) *has_last = share.has_last ? 1 : 0;

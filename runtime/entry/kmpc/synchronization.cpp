@@ -144,6 +144,14 @@ GANTRY_API void __kmpc_end_reduce(const abi::Location* where, int32_t /*thread*/
   barrier(Wait::kRuntimeBarrier, where, GANTRY_CALLER);
 }
 
+// Around the code that combines a team's copy. See compiler/flang/repairs/locked_reductions.cpp.
+GANTRY_API void __gantry_begin_combining() {
+  begin_reduction(nullptr, nullptr, {.caller = GANTRY_CALLER});
+}
+GANTRY_API void __gantry_end_combining() {
+  team::end_reduction(team::current(), {.caller = GANTRY_CALLER});
+}
+
 GANTRY_API int32_t __kmpc_cancel(const abi::Location* where, int32_t /*thread*/, int32_t code) {
   return cancel(static_cast<abi::CancelKind>(code), where, GANTRY_CALLER) ? 1 : 0;
 }

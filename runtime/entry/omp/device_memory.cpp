@@ -207,10 +207,11 @@ GANTRY_API void* omp_get_mapped_ptr(const void* host, int device) {
   return translate(GANTRY_ROUTINE.select(device), host);
 }
 
-// For the repair of Fortran's use_device_addr. The program may have declared the routine above its
-// own way.
-GANTRY_API void* __gantry_mapped_address(const void* host, int device) {
-  return translate(GANTRY_ROUTINE.select(device), host);
+// For the repair of Fortran's use_device_addr. A descriptor begins with its elements' address.
+GANTRY_API void __gantry_use_device_address(void** descriptor, int device, int condition) {
+  void* on_device =
+      condition != 0 ? translate(GANTRY_ROUTINE.select(device), *descriptor) : nullptr;
+  if (on_device != nullptr) *descriptor = on_device;
 }
 
 GANTRY_API int omp_target_is_accessible(const void* host, size_t bytes, int device) {

@@ -82,7 +82,16 @@ static void bound_that_the_device_has_changed(void) {
   memset(visits, 0, sizeof visits);
 }
 
+// The inner loop is the program's own, though it looks like the compiler's loop over a chunk.
+static void simd_around_a_loop(int count) {
+#pragma omp target teams distribute parallel for simd num_teams(1) thread_limit(7)
+  for (int i = 0; i < count; i++)
+    for (int j = 0; j < count; j++) visits[i][j][0]++;
+  expect_each_once(count, count, 1, 1);
+}
+
 int main(void) {
+  simd_around_a_loop(kMost);
   const int sizes[] = {0, 1, 2, 7, 39};
   for (int n = 0; n < 25; n++) {
     nests(sizes[n % 5], sizes[n / 5], sizes[(n + n / 5) % 4 + 1], 1 + n % 3);

@@ -1,7 +1,6 @@
 // Flang's code for a reduction on a GPU passes a descriptor from lane to lane as if it were the
-// data, and cannot take a complex number. Here such a variable is made private, and each copy is
-// combined into the original under a lock: the team's for its threads, and the device's for the
-// teams.
+// data, and cannot take a complex number. On a CPU it gives all teams one private copy. Here such a
+// variable is made private, and each copy is combined into the original under a lock.
 #include <mlir/IR/IRMapping.h>
 
 #include "compiler/flang/repairs.h"
@@ -79,7 +78,7 @@ Value lower_around(omp::WsloopOp loop, Reduction reduction) {
 }
 
 template <class Construct>
-void repair(Construct construct) {
+void repair(Construct construct, bool is_gpu) {
   if (construct.getReductionVars().empty()) return;
   SmallVector<Attribute> recipes(construct.getReductionSyms()->getValue());
   SmallVector<bool> by_reference(construct.getReductionByref().value_or(ArrayRef<bool>()));
@@ -91,7 +90,7 @@ void repair(Construct construct) {
                             construct, cast<SymbolRefAttr>(recipes[i])),
                         .original = construct.getReductionVars()[i],
                         .is_by_reference = by_reference[i]};
-    if (!reduction.is_by_reference &&
+    if (is_gpu && !reduction.is_by_reference &&
         isa<IntegerType, FloatType, fir::LogicalType>(reduction.recipe.getType()))
       continue;
     Value copy = reduction.original;  // A GPU's thread has no lanes of its own for `simd`.
@@ -115,11 +114,14 @@ void repair(Construct construct) {
 
 }  // namespace
 
-void array_reductions(ModuleOp module) {
-  for (const omp::SimdOp construct : all<omp::SimdOp>(module)) repair(construct);
-  for (const omp::WsloopOp construct : all<omp::WsloopOp>(module)) repair(construct);
-  for (const omp::ParallelOp construct : all<omp::ParallelOp>(module)) repair(construct);
-  for (const omp::TeamsOp construct : all<omp::TeamsOp>(module)) repair(construct);
+void locked_reductions(ModuleOp module) {
+  const bool is_gpu = cast<omp::OffloadModuleInterface>(module.getOperation()).getIsGPU();
+  if (is_gpu) {
+    for (const omp::SimdOp construct : all<omp::SimdOp>(module)) repair(construct, is_gpu);
+    for (const omp::WsloopOp construct : all<omp::WsloopOp>(module)) repair(construct, is_gpu);
+    for (const omp::ParallelOp construct : all<omp::ParallelOp>(module)) repair(construct, is_gpu);
+  }
+  for (const omp::TeamsOp construct : all<omp::TeamsOp>(module)) repair(construct, is_gpu);
 }
 
 }  // namespace gantry::flang

@@ -1,0 +1,17 @@
+! An optional argument of any kind is present in a region only if it is outside.
+! RUN: %needs absent_arguments sim -O2
+real, allocatable :: never(:)
+if (count_of() /= 0 .or. count_of(2, [1.], never) /= 7) stop 1
+contains
+integer function count_of(scalar, array, allocatable) result(found)
+  integer, optional :: scalar
+  real, optional :: array(:)
+  real, optional, allocatable :: allocatable(:)
+  found = 0
+  !$omp target map(found)
+  if (present(scalar)) found = scalar - 1
+  if (present(array)) found = found + 2
+  if (present(allocatable)) found = found + 4
+  !$omp end target
+end function
+end
