@@ -32,3 +32,11 @@ add_dependencies(prefix gantry_check)
 file(GLOB pass_sources CONFIGURE_DEPENDS instrumentation/*.cpp)
 list(FILTER pass_sources EXCLUDE REGEX /builtins.cpp$)  # It is linked into kernels.
 target_sources(gantry_jit PRIVATE ${pass_sources})
+
+# The plugin for the host's code, which Clang and Flang load.
+file(GLOB host_sources CONFIGURE_DEPENDS host/*.cpp)
+add_library(host_checks MODULE ${host_sources})
+target_link_libraries(host_checks PRIVATE gantry_passes)
+set_target_properties(host_checks PROPERTIES
+  OUTPUT_NAME host-checks PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gantry/clang-22)
+add_dependencies(prefix host_checks)

@@ -39,7 +39,8 @@ bool try_lock(Lock& lock) {
 
 void unlock(Lock& lock) {
   atomic::fence<kDevice>();
-  atomic::store<kDevice>(lock.holder, 0);
+  // The checker knows a lock from an atomic variable by this store's being volatile.
+  atomic::store<kDevice, volatile uint32_t>(lock.holder, 0);
 }
 
 void wait_until_free(Lock& lock) {

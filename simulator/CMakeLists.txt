@@ -34,3 +34,5 @@ add_dependencies(prefix gantry_sim linked_builtins)
 
 file(GLOB lowering_sources CONFIGURE_DEPENDS lowering/*.cpp)
 target_sources(gantry_jit PRIVATE ${lowering_sources})
+
+add_subdirectory(blas)

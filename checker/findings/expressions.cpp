@@ -58,6 +58,7 @@ std::string last_pointer_in(std::string_view chain) {
 // Clang puts an assignment at its operator, the read of a member at its name, and any other read
 // at its beginning.
 std::string variable_at(const Place& place) {
+  if (is_fortran(place.file)) return "";  // Flang gives the column of the whole statement.
   const std::string_view text = place.text;
   if (place.column == 0 || place.column > text.size() || text.find("#pragma") != text.npos)
     return "";

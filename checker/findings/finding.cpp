@@ -80,6 +80,12 @@ std::string amount(uint64_t count, const char* noun) {
   return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
 }
 
+bool is_fortran(std::string_view file) {
+  const size_t dot = file.rfind('.');
+  return dot != file.npos &&
+         (file.substr(dot).starts_with(".f") || file.substr(dot).starts_with(".F"));
+}
+
 std::vector<Place> places_of(const Finding& finding) {
   const bool is_pair = finding.check == Check::kRace || finding.check == Check::kBarrier;
   if (is_pair && !finding.notes.empty()) return {finding.place, finding.notes.front().place};
@@ -116,6 +122,7 @@ std::string refusal_record(const std::string& reason, Remedy remedy) {
 
 std::string program_record() { return Writer("P").take(); }
 std::string start_record() { return Writer("S").take(); }
+std::string end_record() { return Writer("E").take(); }
 std::string launch_record() { return Writer("L").take(); }
 
 Log read_log(std::string_view text) {
@@ -126,6 +133,7 @@ Log read_log(std::string_view text) {
     const std::string kind = reader.text();
     log.has_device_code |= kind == "P";
     log.has_started |= kind == "S";
+    log.unfinished += static_cast<int>(kind == "S") - static_cast<int>(kind == "E");
     if (kind == "L") ++log.launches;
     if (kind == "R") {
       log.refusal = reader.text();

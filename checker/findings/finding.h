@@ -24,6 +24,9 @@ enum class Check : uint8_t {
   kCopyBack,
   kLost,
   kLeak,
+  kStaleOnHost,
+  kDevicePointer,
+  kDeadlock,
 };
 
 enum class Severity : uint8_t { kError, kWarning, kNote };
@@ -48,6 +51,9 @@ inline constexpr auto kChecks = std::to_array<CheckInfo>({
     {"copy-back", Severity::kWarning},
     {"lost", Severity::kWarning},
     {"leak", Severity::kNote},
+    {"stale-host", Severity::kWarning},
+    {"device-pointer", Severity::kError},
+    {"deadlock", Severity::kError},
 });
 
 constexpr const CheckInfo& info_of(Check check) { return kChecks[static_cast<size_t>(check)]; }
@@ -100,6 +106,9 @@ struct Finding {
 /// Such as "1 byte" or "3 bytes".
 std::string amount(uint64_t count, const char* noun = "byte");
 
+/// By its name's suffix.
+bool is_fortran(std::string_view file);
+
 /// The finding's own place, and for a race or two barriers also the other one.
 std::vector<Place> places_of(const Finding& finding);
 
@@ -116,6 +125,7 @@ std::string count_record(uint64_t id, uint64_t count);  ///< Adds to a finding's
 std::string refusal_record(const std::string& reason, Remedy remedy);
 std::string program_record();  ///< A process has loaded device code.
 std::string start_record();    ///< A process has begun to use a device.
+std::string end_record();      ///< Such a process has ended by itself.
 std::string launch_record();
 
 struct Log {
@@ -125,6 +135,7 @@ struct Log {
   bool has_device_code = false;
   bool has_started = false;
   uint64_t launches = 0;
+  int64_t unfinished = 0;  ///< Processes that began to use a device, and died or still run.
 
   bool needs_rebuilding() const { return remedy == Remedy::kRebuild || !has_device_code; }
 };

@@ -30,6 +30,21 @@ const Setup& setup() {
   return read;
 }
 
+std::string in_fortran(std::string advice) {
+  constexpr auto kSpellings = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"#pragma omp", "!$omp"},
+      {"[0:COUNT]", ""},
+      {"[first:count], and both count elements, not bytes", "(first:last)"},
+      {"a structure", "a derived type"},
+      {"its members", "its components"},
+  });
+  for (const auto& [c, fortran] : kSpellings) {
+    for (size_t at = 0; (at = advice.find(c, at)) != advice.npos;)
+      advice.replace(at, c.size(), fortran);
+  }
+  return advice;
+}
+
 }  // namespace
 
 std::recursive_mutex& tables_lock() {
@@ -45,6 +60,7 @@ uint64_t report(Finding finding) {
   const std::scoped_lock guard(tables_lock());
   [[clang::no_destroy]] static std::unordered_set<uint64_t> logged;
   finding.count = 1;
+  if (is_fortran(finding.place.file)) finding.fix = in_fortran(finding.fix);
   append_to_log(logged.insert(id).second ? finding_record(finding) : count_record(id, 1));
   return id;
 }

@@ -303,7 +303,9 @@ class FunctionChecker {
     Value* address = generic(builder, *access.address);
     const AtomicOrdering ordering = ordering_of(instruction);
     if ((access.flags & Site::kWrites) != 0)
-      tell(builder, "publish", {address, builder.getInt32(isReleaseOrStronger(ordering))});
+      tell(builder, "publish",
+           {address, builder.getInt32(isReleaseOrStronger(ordering)),
+            tables_.add_site(instruction, access.site())});
     if (isa<StoreInst>(instruction) || (instruction.use_empty() && !isAcquireOrStronger(ordering)))
       return;
     builder.SetInsertPoint(instruction.getNextNode());

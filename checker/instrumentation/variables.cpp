@@ -5,6 +5,8 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Operator.h>
 
+#include "abi/fortran_name.h"
+
 namespace gantry::jit {
 namespace {
 
@@ -47,7 +49,7 @@ std::string source_name(const GlobalVariable& variable) {
   if (!places.empty()) return places.front()->getVariable()->getName().str();
   // The optimiser names what it moves to shared memory after a value that has no name.
   const StringRef name = original_name(variable);
-  return name.starts_with("_shared") ? "" : demangle(name);
+  return name.starts_with("_shared") ? "" : abi::fortran_name(demangle(name));
 }
 
 bool is_runtimes(const GlobalVariable& variable) {

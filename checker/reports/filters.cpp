@@ -54,6 +54,24 @@ bool comment_hides(std::string_view line, check::Check kind) {
   return false;
 }
 
+bool is_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == text.npos;
+}
+
+/// The rule for a report's first line, "gantry: error: FILE:LINE:COLUMN: MESSAGE [CHECK]". Other
+/// text stays as it is.
+std::string rule_from_report(std::string_view text) {
+  const size_t mark = text.rfind(" [");
+  if (mark == text.npos || !text.ends_with(']') ||
+      checks_named(text.substr(mark + 2, text.size() - mark - 3)) == 0)
+    return std::string(text);
+  const std::string_view name = text.substr(mark + 2, text.size() - mark - 3);
+  std::string_view file = take_field(text, ":");
+  while (file == "gantry" || file == "error" || file == "warning" || file == "note")
+    file = take_field(text, ":");
+  return fmt::format("{}:{}:{}", name, file, take_field(text, ":"));
+}
+
 bool matches(const std::string& pattern, const std::string& text) {
   return pattern.empty() || pattern == text || fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
@@ -90,6 +108,8 @@ Suppressions::Rule Suppressions::parse_rule(std::string_view text) {
     throw BadInput(
         fmt::format("'{}' is not a line number. A rule is CHECKS[:FILE[:LINE[:VARIABLE]]]", line));
   }
+  std::string_view rest = text;
+  if (is_digits(take_field(rest, ":"))) text = rest;  // A column, from a report.
   rule.variable = trimmed(text);
   return rule;
 }
@@ -105,7 +125,7 @@ void Suppressions::read(const std::string& path) {
     if (text.empty()) continue;
     const std::string source = fmt::format("{}:{}", path, number);
     try {
-      rules_.emplace_back(parse_rule(text)).source = source;
+      rules_.emplace_back(parse_rule(rule_from_report(text))).source = source;
     } catch (const BadInput& error) {
       throw BadInput(source + ": " + error.what());
     }

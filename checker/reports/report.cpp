@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "checker/reports/causes.h"
 #include "tools/common/json.h"
 
 namespace gantry::command {
@@ -16,9 +17,11 @@ using check::Place;
 using check::Severity;
 
 constexpr size_t kWidestExcerpt = 160;
+constexpr size_t kMostUngrouped = 15;
 
 constexpr const char* kHowToRebuild =
-    "compile and link with 'gantry-cc -g -fopenmp --offload-arch=sim' (or gantry-c++, or sim-amd); "
+    "compile and link with 'gantry-cc -g -fopenmp --offload-arch=sim' (or gantry-c++, gantry-fc or "
+    "sim-amd); "
     "to keep a real GPU's --offload-arch, add '-g -fopenmp-target-jit'";
 
 const char* name_of(Severity severity) {
@@ -73,6 +76,37 @@ std::string describe(const Finding& finding, Severity severity, const Palette& p
   if (finding.fix.empty()) return text;
   return text +
          fmt::format("  {}: {}\n", palette.paint(Style::kGood, "fix"), printable(finding.fix));
+}
+
+/// The first screen has a line for each cause. Then each has its first finding, and the others'
+/// places.
+std::string describe_causes(const CheckReport& report, const Palette& palette) {
+  constexpr size_t kMostInFull = 8;
+  constexpr size_t kMostPlaces = 4;
+  std::vector<Cause> causes = group_by_cause(report.log.findings);
+  std::ranges::sort(causes, {}, [&](const Cause& cause) {
+    return std::pair(report.severity_of(*cause.front()), cause.front());
+  });
+  std::string text =
+      fmt::format("gantry: {} have {}; --all shows each in full\n",
+                  amount(report.log.findings.size(), "finding"), amount(causes.size(), "cause"));
+  std::string details;
+  for (size_t i = 0; i < causes.size(); ++i) {
+    const Cause& cause = causes[i];
+    const Finding& first = *cause.front();
+    text += printable(
+                fmt::format("  {}{}{} [{}]", prefix_of(first.place), first.message,
+                            cause.size() > 1 ? fmt::format(", and {} more", cause.size() - 1) : "",
+                            check::info_of(first.check).name)) +
+            '\n';
+    if (i >= kMostInFull) continue;
+    details += describe(first, report.severity_of(first), palette);
+    for (const Finding* other :
+         std::span(cause).subspan(1, std::min(cause.size() - 1, kMostPlaces)))
+      details += "  also: " + printable(prefix_of(other->place) + other->message) + '\n';
+    details += '\n';
+  }
+  return text + '\n' + details;
 }
 
 Json json_of(const Place& place) {
@@ -135,12 +169,15 @@ std::string CheckReport::summary(const Palette& palette) const {
   if (errors + warnings > 0) {
     text = palette.paint(errors > 0 ? Style::kError : Style::kWarning,
                          amount(errors, "error") + " and " + amount(warnings, "warning"));
+  } else if (why_unchecked().empty() && !has_finished()) {
+    text = palette.paint(Style::kWarning, "no verdict: nothing was found");
   } else if (why_unchecked().empty()) {
-    text = palette.paint(Style::kGood, "no errors");
+    text = palette.paint(Style::kGood, known > 0 ? "no new errors" : "no errors");
   }
   if (!text.empty()) text += " in " + amount(log.launches, "kernel run");
   if (!why_unchecked().empty()) text += text.empty() ? "not checked" : "; the rest was not checked";
   if (suppressed > 0) text += fmt::format("; {} suppressed", suppressed);
+  if (known > 0) text += fmt::format("; {} in the baseline", known);
   if (checks != check::kAllChecks) {
     text += fmt::format("; {} of {} checks were on", std::popcount(checks), check::kChecks.size());
   }
@@ -148,14 +185,19 @@ std::string CheckReport::summary(const Palette& palette) const {
     text += fmt::format("; a signal ended the program: {}", strsignal(ending.signal));
   } else if (log.refusal.empty() && ending.status != 0) {
     text += fmt::format("; the program ended with status {}", ending.status);
+  } else if (log.refusal.empty() && log.unfinished > 0) {
+    text += fmt::format("; {} of the program's processes did not finish", log.unfinished);
   }
   return "gantry: " + text + '\n';
 }
 
 std::string CheckReport::as_text(const Palette& palette) const {
   std::string text;
-  for (const Finding& finding : log.findings) {
-    text += describe(finding, severity_of(finding), palette) + '\n';
+  if (lists_all || log.findings.size() <= kMostUngrouped) {
+    for (const Finding& finding : log.findings)
+      text += describe(finding, severity_of(finding), palette) + '\n';
+  } else {
+    text = describe_causes(*this, palette);
   }
   for (const std::string& source : unused_suppressions) {
     text += fmt::format("gantry: note: {}: this suppression matched nothing\n", printable(source));
@@ -181,6 +223,8 @@ std::string CheckReport::as_json() const {
                     {"errors", count(Severity::kError)},
                     {"warnings", count(Severity::kWarning)},
                     {"suppressed", suppressed},
+                    {"in_baseline", known},
+                    {"finished", has_finished()},
                     {"unused_suppressions", unused_suppressions},
                     {"kernel_runs", log.launches},
                     {"checks", names_of(checks)},

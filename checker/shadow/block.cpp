@@ -108,7 +108,9 @@ void Block::track(Kind new_kind, uintptr_t address, size_t count) {
 }
 
 void Block::watch_host() {
-  if (!is_enabled(Check::kStale) && !is_enabled(Check::kCopyBack)) return;
+  if (!is_enabled(Check::kStale) && !is_enabled(Check::kCopyBack) &&
+      !is_enabled(Check::kStaleOnHost))
+    return;
   snapshot_pages = shadow(bytes);
   snapshot = snapshot_pages.data();
   host = reinterpret_cast<const uint8_t*>(host_address);

@@ -42,9 +42,10 @@ class Pages {
 enum State : uint8_t {
   kValid = 1,  ///< Only where it is not implied: see Block::implied.
   kWritten = 2,
-  kResult = 4,      ///< A kernel has written it, and nothing has read it since.
-  kUsed = 8,        ///< A kernel has written it, and a kernel has read it since.
-  kUnchecked = 16,  ///< The device runtime's.
+  kResult = 4,              ///< A kernel has written it, and nothing has read it since.
+  kUsed = 8,                ///< A kernel has written it, and a kernel has read it since.
+  kUnchecked = 16,          ///< The device runtime's.
+  kOverwrittenOnHost = 32,  ///< Since a kernel wrote it.
 };
 
 /// The last write and one read of each granule of 4 or 8 bytes: see races.h.
@@ -119,6 +120,8 @@ struct Block {
   std::atomic<bool> is_gone = false;
   bool is_host_memory = false;
   bool holds_addresses = false;
+  std::atomic<bool> is_exposed =
+      false;                  ///< The program has its address, so libraries may use it unseen.
   bool is_filled = false;     ///< From the host.
   bool was_consumed = false;  ///< Read or copied by something that came after `writer`.
   uint32_t widest_write = 0;

@@ -1,6 +1,7 @@
 // The checker as the runtime and the simulated device see it.
 #include "backends/sim/checker.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,6 +13,8 @@
 #include "base/diagnostics.h"
 #include "checker/findings/log.h"
 #include "checker/shadow/data_checks.h"
+#include "checker/shadow/deadlock.h"
+#include "checker/shadow/host_watch.h"
 #include "checker/shadow/team_watch.h"
 
 namespace gantry::check {
@@ -37,6 +40,7 @@ struct ConstructState {
   events::data::Construct::Kind kind{};
   Origin origin;
   Position position;
+  data::TaskId deferred_by = nullptr;
   std::vector<Item> items;  ///< Its own, that have storage.
   std::vector<std::string> implicit_copies;
 };
@@ -50,10 +54,10 @@ class Launch final : public sim::Observer {
     return watches_.emplace_back(state_, registers);
   }
 
-  void conclude() {
+  void conclude(HostWatch& host) {
     const std::scoped_lock guard(tables_lock());
     for (TeamWatch& watch : watches_) watch.hand_in_reads();
-    for (TeamWatch& watch : watches_) watch.hand_in_writes();
+    for (TeamWatch& watch : watches_) watch.hand_in_writes(host);
     watches_.clear();
   }
 
@@ -78,6 +82,8 @@ class Checker final : public sim::DeviceChecker {
   void on(const data::Dependences& event) override;
   void on(const data::Wait& event) override;
   void on(const data::Accessible& event) override;
+  void on(const data::Exposure& event) override;
+  void on(const data::Detachment& event) override { note_detachment(event); }
 
   DeviceAddress allocate(int device, size_t bytes, size_t alignment,
                          backend::MemoryKind kind) override;
@@ -87,12 +93,14 @@ class Checker final : public sim::DeviceChecker {
 
   void note_host_free(uintptr_t begin, size_t bytes);
   void note_exit();
+  void note_end();
+  HostWatch& host() { return host_; }
 
  private:
   void start();
   void end_block(DeviceAddress address, const Origin& origin);
   Stretch stretch_at(DeviceAddress address, size_t bytes, const Origin& origin);
-  void note_row(const Copy& row, const Origin& origin,
+  void note_row(const Copy& row, const ConstructState& construct,
                 base::FunctionRef<void(const Stretch&, uint32_t)> check);
   std::shared_ptr<LaunchRecord> make_record(const ConstructState& construct, const Image* image,
                                             uint64_t teams);
@@ -100,10 +108,11 @@ class Checker final : public sim::DeviceChecker {
   void check_host_arrays(const ConstructState& construct, const KernelFacts& facts, int device);
 
   Memory memory_;
+  HostWatch host_{memory_};
   TaskOrder task_order_;
   std::unordered_map<ConstructId, ConstructState> constructs_;
   uint64_t next_team_ = 1;
-  pid_t process_ = 0;  ///< That first used a device.
+  std::atomic<pid_t> process_ = 0;  ///< That first used a device.
   bool shares_host_memory_ = false;
 };
 
@@ -116,7 +125,7 @@ Checker& checker() {
 [[gnu::destructor]] void at_exit() { checker().note_exit(); }
 
 void Checker::on(const data::Program& event) {
-  const auto& [file, binary] = event;
+  const auto& [file, binary, running_task] = event;
   const bool has_kernels =
       std::ranges::count(binary.symbols, abi::Symbol::Kind::kKernel, &abi::Symbol::kind) > 0;
   const auto is_ir = [](std::span<const std::byte> image) {
@@ -128,6 +137,9 @@ void Checker::on(const data::Program& event) {
   append_to_log(program_record());
   const std::scoped_lock guard(tables_lock());
   shares_host_memory_ |= (binary.requirements & abi::kRequiresUnifiedSharedMemory) != 0;
+  if (shares_host_memory_) host_.share_host_memory();
+  host_.learn_tasks(running_task);
+  watch_for_deadlock();
   watch_host_memory([](uintptr_t begin, size_t bytes) { checker().note_host_free(begin, bytes); });
 }
 
@@ -142,6 +154,11 @@ void Checker::start() {
 void Checker::note_exit() {
   const std::scoped_lock guard(tables_lock());
   if (process_ == getpid() && is_enabled(Check::kLeak)) report_leaks(memory_);
+  note_end();
+}
+
+void Checker::note_end() {
+  if (pid_t own = getpid(); process_.compare_exchange_strong(own, -1)) append_to_log(end_record());
 }
 
 void Checker::note_image(int device, const Image& image) {
@@ -188,6 +205,7 @@ void Checker::on(const data::Construct& construct) {
   start();
   shares_host_memory_ |= construct.shares_host_memory;
   state.position = task_order_.place(construct);
+  state.deferred_by = construct.deferred_by;
   constructs_[construct.id] = std::move(state);
 }
 
@@ -209,7 +227,9 @@ DeviceAddress Checker::allocate(int device, size_t bytes, size_t alignment,
 
 void Checker::free(DeviceAddress address) {
   const std::scoped_lock guard(tables_lock());
-  memory_.free(*memory_.find(address));
+  Block& block = *memory_.find(address);
+  host_.forget(block);
+  memory_.free(block);
 }
 
 void Checker::on(const data::Mapping& mapping) {
@@ -258,6 +278,7 @@ void Checker::on(const data::Allocation& event) {
   block.track(block.is_host_memory ? Kind::kPinned : Kind::kAllocation, address, bytes);
   block.made_at = {.returns = {caller}};
   if (block.is_host_memory) std::memset(block.states, kWritten, bytes);
+  host_.note_exposure(block);
 }
 
 void Checker::on(const data::Free& event) {
@@ -268,7 +289,8 @@ void Checker::on(const data::Free& event) {
 
 void Checker::note_host_free(uintptr_t begin, size_t bytes) {
   const std::scoped_lock guard(tables_lock());
-  memory_.take_mappings(begin, bytes, [](Block& block) {
+  memory_.take_mappings(begin, bytes, [&](Block& block) {
+    host_.forget(block);
     block.host = nullptr;
     report_host_free(block, Origin::of_this_call());
   });
@@ -295,8 +317,9 @@ Stretch Checker::stretch_at(DeviceAddress address, size_t bytes, const Origin& o
 }
 
 /// `check` gets each end that is on a device, and its Site::Flag.
-void Checker::note_row(const Copy& row, const Origin& origin,
+void Checker::note_row(const Copy& row, const ConstructState& construct,
                        base::FunctionRef<void(const Stretch&, uint32_t)> check) {
+  const Origin& origin = construct.origin;
   using Direction = Copy::Direction;
   const Stretch from =
       row.direction != Direction::kToDevice ? stretch_at(row.source, row.bytes, origin) : Stretch{};
@@ -305,6 +328,14 @@ void Checker::note_row(const Copy& row, const Origin& origin,
                          : Stretch{};
   if (from.block != nullptr) check(from, Site::kReads);
   if (to.block != nullptr) check(to, Site::kWrites);
+  const bool is_to_host = row.direction == Direction::kToHost;
+  const Stretch& on_device = is_to_host ? from : to;
+  const uintptr_t host = is_to_host ? row.destination : row.source;
+  // The runtime's own copies, such as a pointer's new value, come from elsewhere.
+  if (on_device.block != nullptr &&
+      on_device.block->host_address + (on_device.address - on_device.block->begin) == host)
+    host_.note_transfer({host, row.bytes, is_to_host, *on_device.block, origin},
+                        construct.deferred_by, construct.position);
   if (row.direction == Direction::kToHost) return copy_to_host(from, row.destination, origin);
   if (row.direction == Direction::kToDevice) return copy_to_device(to, row.source);
   copy_on_device(to, from);
@@ -335,7 +366,7 @@ void Checker::on(const data::Copies& event) {
                 .source = copy.source + row * copy.source_pitch,
                 .bytes = copy.bytes,
                 .direction = copy.direction},
-               construct.origin, check_race);
+               construct, check_race);
     }
   }
 }
@@ -351,12 +382,19 @@ void Checker::on(const data::Dependences& event) {
   const auto& [parent, child, dependences] = event;
   const std::scoped_lock guard(tables_lock());
   task_order_.note_dependences(parent, child, dependences);
+  if (child == nullptr) host_.drop_awaited();
 }
 
 void Checker::on(const data::Wait& event) {
   const auto& [parent] = event;
   const std::scoped_lock guard(tables_lock());
   task_order_.note_wait(parent);
+  host_.drop_awaited();
+}
+
+void Checker::on(const data::Exposure& event) {
+  const std::scoped_lock guard(tables_lock());
+  if (const std::shared_ptr<Block> block = memory_.find(event.address)) host_.note_exposure(*block);
 }
 
 void Checker::on(const data::Accessible& event) {
@@ -372,6 +410,7 @@ std::shared_ptr<LaunchRecord> Checker::make_record(const ConstructState& constru
   if (next_team_ + teams >= Stamp::kTeams) {
     next_team_ = 1;
     task_order_.note_wait(nullptr);
+    host_.drop_awaited();
     for (const auto& [low, block] : memory_.blocks()) block->cells.pages.clear();
   }
   auto record = std::make_shared<LaunchRecord>();
@@ -440,7 +479,7 @@ void Checker::run(const Context& context, const sim::Launch& launch, sim::Outcom
   sim::Launch observed = launch;
   observed.observer = &observer;
   gantry_sim_run(observed, outcome);
-  observer.conclude();
+  observer.conclude(host_);
 }
 
 }  // namespace
@@ -448,4 +487,18 @@ void Checker::run(const Context& context, const sim::Launch& launch, sim::Outcom
 
 gantry::events::data::Listener& gantry::events::data::gantry_data_listener() {
   return check::checker();
+}
+
+gantry::check::HostHook __gantry_host_hook() {
+  return [](const void* address, size_t bytes, gantry::check::HostAction action) {
+    gantry::check::checker().host().act(reinterpret_cast<uintptr_t>(address), bytes, action,
+                                        __builtin_return_address(0));
+  };
+}
+
+// A program may end well without its destructors. The runtime and the checker fail this way.
+extern "C" [[gnu::visibility("default")]] void _exit(int status) {
+  if (status == 0) gantry::check::checker().note_end();
+  syscall(SYS_exit_group, status);
+  __builtin_unreachable();
 }

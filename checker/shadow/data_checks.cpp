@@ -10,6 +10,7 @@
 #include "base/diagnostics.h"
 #include "checker/findings/expressions.h"
 #include "checker/findings/log.h"
+#include "checker/shadow/unwritten.h"
 
 namespace gantry::check {
 namespace {
@@ -32,6 +33,23 @@ void take_snapshot(const Stretch& stretch) {
     std::memcpy(block.snapshot + offset, host + offset, stretch.bytes);
 }
 
+/// A word of an exposed block that has lost its mark has been written by a library.
+void find_unseen_writes(const Stretch& stretch) {
+  const Block& block = *stretch.block;
+  if (!block.is_exposed || block.garbage_read != nullptr) return;
+  for (uintptr_t address = stretch.address; address < stretch.address + stretch.bytes; ++address) {
+    uint8_t& state = *block.state_at(address);
+    if ((state & kWritten) != 0) continue;
+    const uint8_t mark = kUnwrittenMark >> address % sizeof kUnwrittenMark * CHAR_BIT;
+    const uintptr_t word = word_around(address);
+    const bool is_whole = block.holds(word, sizeof kUnwrittenMark) &&
+                          count_with({block.state_at(word), sizeof kUnwrittenMark}, kWritten) == 0;
+    if (is_whole && !is_marked(word))
+      std::fill_n(block.state_at(word), sizeof kUnwrittenMark, kValid | kWritten);
+    if (!is_whole && block.data()[address - block.begin] != mark) state = kValid | kWritten;
+  }
+}
+
 /// No type is known. But padding follows a member, is smaller than the widest one, and ends where
 /// something larger than itself could begin.
 bool is_padding(const Block& block, uintptr_t begin, uintptr_t end) {
@@ -41,9 +59,12 @@ bool is_padding(const Block& block, uintptr_t begin, uintptr_t end) {
 
 void check_unwritten(const Stretch& from, const Origin& origin) {
   const Block& block = *from.block;
+  find_unseen_writes(from);
   if (count_with(states_of(from), kWritten) == from.bytes) return;
   const auto is_written = [&](uintptr_t address) {
-    return (*block.state_at(address) & kWritten) != 0;
+    // What the host had not written either is only coming back.
+    return (*block.state_at(address) & kWritten) != 0 ||
+           (block.is_filled && !block.is_exposed && is_marked(address));
   };
   const uintptr_t end = from.address + from.bytes;
   size_t count = 0;
@@ -163,6 +184,8 @@ void report_host_free(const Block& block, const Origin& origin) {
 
 void check_for_lost_result(const Block& block, const Origin& origin) {
   if (block.writer == nullptr || !is_enabled(Check::kLost)) return;
+  if (block.is_exposed && block.kind == Block::Kind::kMapping)
+    return;  // A library may have read it.
   const std::span<const uint8_t> states(block.states, block.bytes);
   const size_t results = count_with(states, kResult);
   if (results == 0) return;
@@ -220,6 +243,10 @@ void copy_to_device(const Stretch& to, uintptr_t host) {
                              host != to.block->host_address + (to.address - to.block->begin);
   to.block->is_filled |= !is_attachment;
   std::ranges::fill(states_of(to), kValid | kWritten);
+  for_each_word(host, to.bytes, [&](uintptr_t word) {
+    if (is_marked(word))
+      std::fill_n(to.block->state_at(to.address + (word - host)), sizeof kUnwrittenMark, kValid);
+  });
   take_snapshot(to);
 }
 
@@ -232,7 +259,7 @@ void copy_to_host(const Stretch& from, uintptr_t host, const Origin& origin) {
     check_unwritten(from, origin);
     if (is_to_original) check_overwrite(from, origin);
   }
-  for (uint8_t& state : states_of(from)) state &= ~(kResult | kUsed);
+  for (uint8_t& state : states_of(from)) state &= ~(kResult | kUsed | kOverwrittenOnHost);
   block.was_consumed = true;
   if (is_to_original) std::memcpy(block.snapshot + offset, block.data() + offset, from.bytes);
 }
@@ -264,8 +291,18 @@ void check_copy_for_race(const Stretch& stretch, uint32_t flags, RaceDetector& r
   report(finding);
 }
 
+void expose(Block& block) {
+  if (block.states == nullptr || block.has_pieces() || block.is_exposed.exchange(true)) return;
+  for (size_t i = 0; i < block.bytes; ++i) {
+    if ((block.states[i] & kWritten) == 0)
+      reinterpret_cast<uint8_t*>(block.begin)[i] =
+          kUnwrittenMark >> (block.begin + i) % sizeof kUnwrittenMark * CHAR_BIT;
+  }
+}
+
 void note_read(const Stretch& from) {
   if (from.block == nullptr) return;
+  find_unseen_writes(from);
   for (uint8_t& state : states_of(from)) {
     if ((state & kResult) != 0) state ^= kResult | kUsed;
   }

@@ -46,6 +46,9 @@ void copy_on_device(const Stretch& to, const Stretch& from);
 void check_copy_for_race(const Stretch& stretch, uint32_t flags, RaceDetector& races,
                          const LaunchRecord& record);
 
+/// From now on, libraries may use the block unseen.
+void expose(Block& block);
+
 /// These two are for kernels too, which hold no lock. The first marks results as used, and the
 /// second gives `to` a kernel's write of the states of `from`, or of written bytes if that has no
 /// block.

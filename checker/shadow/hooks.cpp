@@ -64,8 +64,8 @@ void gantry_check_reallocating(void* to, void* from) {
   watch().note_reallocation(number(to), number(from));
 }
 
-void gantry_check_publish(void* address, uint32_t is_ordered) {
-  watch().publish(number(address), is_ordered != 0);
+void gantry_check_publish(void* address, uint32_t is_ordered, SiteId site) {
+  watch().publish(number(address), is_ordered != 0, site);
 }
 
 void gantry_check_observe(void* address, uint32_t is_ordered) {

@@ -65,7 +65,7 @@ void gantry_check_unsharing(void* address);
 void gantry_check_reallocating(void* to, void* from);
 
 /// Before an atomic write, and after an atomic read. `is_ordered` is 0 for a relaxed one.
-void gantry_check_publish(void* address, uint32_t is_ordered);
+void gantry_check_publish(void* address, uint32_t is_ordered, SiteId site);
 void gantry_check_observe(void* address, uint32_t is_ordered);
 void gantry_check_fence();
 

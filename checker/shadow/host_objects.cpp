@@ -17,11 +17,13 @@
 #include <sstream>
 #include <vector>
 
+#include "abi/fortran_name.h"
 #include "base/diagnostics.h"
 #include "base/loader.h"
 #include "base/subprocess.h"
 #include "checker/findings/log.h"
 #include "checker/shadow/block.h"
+#include "checker/shadow/unwritten.h"
 
 namespace gantry::check {
 namespace {
@@ -76,6 +78,13 @@ void* note(void* memory, Allocation allocation) {
   return memory;
 }
 
+/// The same for a block whose bytes from `kept` on hold nothing yet.
+void* note_new(void* memory, size_t bytes, size_t kept = 0) {
+  if (memory != nullptr && free_listener.load() != nullptr && kept < bytes)
+    mark_unwritten(reinterpret_cast<uintptr_t>(memory) + kept, bytes - kept);
+  return note(memory, {.bytes = bytes});
+}
+
 std::optional<Allocation> forget(void* memory) {
   if (memory == nullptr || free_listener.load() == nullptr) return std::nullopt;
   const std::scoped_lock guard(allocations_lock);
@@ -107,7 +116,7 @@ std::map<uintptr_t, HostObject> read_variables(const base::LoadedObject& object)
     variable.begin += object.bias;
     const bool is_data = std::string_view("bBdDrRvVu").find(type) != std::string_view::npos;
     if (is_data && variable.bytes > 0 && variable.bytes > variables[variable.begin].bytes)
-      variables[variable.begin] = variable;
+      (variables[variable.begin] = variable).name = abi::fortran_name(variable.name);
   }
   return variables;
 }
@@ -172,23 +181,23 @@ using namespace gantry::check;
 #pragma GCC visibility push(default)
 extern "C" {
 
-void* malloc(size_t bytes) noexcept { return note(GANTRY_NEXT(malloc)(bytes), {.bytes = bytes}); }
+void* malloc(size_t bytes) noexcept { return note_new(GANTRY_NEXT(malloc)(bytes), bytes); }
 
 void* calloc(size_t count, size_t size) noexcept {
   return note(GANTRY_NEXT(calloc)(count, size), {.bytes = count * size});
 }
 
 void* aligned_alloc(size_t alignment, size_t bytes) noexcept {
-  return note(GANTRY_NEXT(aligned_alloc)(alignment, bytes), {.bytes = bytes});
+  return note_new(GANTRY_NEXT(aligned_alloc)(alignment, bytes), bytes);
 }
 
 void* memalign(size_t alignment, size_t bytes) noexcept {
-  return note(GANTRY_NEXT(memalign)(alignment, bytes), {.bytes = bytes});
+  return note_new(GANTRY_NEXT(memalign)(alignment, bytes), bytes);
 }
 
 int posix_memalign(void** memory, size_t alignment, size_t bytes) noexcept {
   const int error = GANTRY_NEXT(posix_memalign)(memory, alignment, bytes);
-  if (error == 0) note(*memory, {.bytes = bytes});
+  if (error == 0) note_new(*memory, bytes);
   return error;
 }
 
@@ -201,6 +210,7 @@ void* realloc(void* old, size_t bytes) noexcept {
     return nullptr;
   }
   if (memory != old) tell_listener(address, before);
+  if (before || old == nullptr) note_new(memory, bytes, before ? before->bytes : 0);
   return note(memory, {.bytes = bytes, .was_found = memory == old && before && before->was_found});
 }
 

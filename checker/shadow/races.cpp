@@ -83,7 +83,8 @@ std::optional<uint32_t> RaceDetector::channel_of(uintptr_t address, bool may_add
   return Releases::kChannels - 1;
 }
 
-bool RaceDetector::publish(uint32_t thread, uintptr_t address, bool is_ordered) {
+bool RaceDetector::publish(uint32_t thread, uintptr_t address, bool is_ordered,
+                           Releases::Reach reach) {
   if (!is_ordered && (threads_.empty() || threads_[thread].unpublished == 0)) return false;
   ThreadState& state = state_of(thread);
   const uint32_t channel = *channel_of(address, /*may_add=*/true);
@@ -103,7 +104,8 @@ bool RaceDetector::publish(uint32_t thread, uintptr_t address, bool is_ordered) 
                      .warp_floor = warp_floors_[thread >> warp_shift_],
                      .number = ++released[channel],
                      .thread = static_cast<uint16_t>(thread),
-                     .channel = static_cast<uint16_t>(channel)});
+                     .channel = static_cast<uint8_t>(channel),
+                     .reach = reach});
   return true;
 }
 
@@ -129,6 +131,7 @@ void RaceDetector::fence(uint32_t thread) {
 }
 
 bool RaceDetector::was_released(Stamp earlier, uint32_t thread) {
+  has_met_foreign_lock_ = false;
   if (threads_.empty()) return false;
   const std::scoped_lock guard(releases_.lock);
   const std::vector<Releases::Entry>& entries = releases_.by_team[earlier.team];
@@ -138,7 +141,10 @@ bool RaceDetector::was_released(Stamp earlier, uint32_t thread) {
     const bool is_in_warp = entry->thread >> warp_shift_ == earlier.thread >> warp_shift_;
     const bool covers = entry->thread == earlier.thread || earlier.tick < entry->team_floor ||
                         (is_in_warp && earlier.tick < entry->warp_floor);
-    if (covers && entry->number <= threads_[thread].known[entry->channel]) return true;
+    if (!covers || entry->number > threads_[thread].known[entry->channel]) continue;
+    if (entry->reach == Releases::Reach::kDevice || earlier.team == Stamp::of(now_).team)
+      return true;
+    has_met_foreign_lock_ = true;
   }
   return false;
 }
@@ -200,6 +206,7 @@ std::optional<Conflict> RaceDetector::check(const Cells& cells, uintptr_t addres
                   .stamp = other,
                   .site = std::atomic_ref(table.sites[index]).load(std::memory_order_relaxed),
                   .is_write = &table == &cells.writes,
+                  .is_under_lock = has_met_foreign_lock_,
                   .launch = is_own_launch ? launch_ : rival_with(other.team)};
       if (conflict->launch == nullptr) conflict.reset();
     };

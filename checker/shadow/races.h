@@ -42,6 +42,7 @@ struct Conflict {
   Stamp stamp;
   SiteId site;
   bool is_write;
+  bool is_under_lock;  ///< Both accesses hold one, but they are in different teams.
   std::shared_ptr<const LaunchRecord> launch;
 };
 
@@ -53,6 +54,9 @@ struct Releases {
   /// For each channel, how many of its releases have come before.
   using Knowledge = std::array<uint32_t, kChannels>;
 
+  /// OpenMP promises no more of a lock, or of `critical`, than to order the threads of one team.
+  enum class Reach : uint8_t { kTeam, kDevice };
+
   /// Covers the thread's accesses up to `tick`, and those of its warp and team below the floors.
   struct Entry {
     uint32_t tick;
@@ -60,7 +64,8 @@ struct Releases {
     uint32_t warp_floor;
     uint32_t number;
     uint16_t thread;
-    uint16_t channel;
+    uint8_t channel;
+    Reach reach;
   };
 
   std::array<std::atomic<uintptr_t>, kChannels - 1> addresses{};
@@ -81,7 +86,7 @@ class RaceDetector {
   void end_meeting(uint32_t warp);
 
   /// As in hooks.h. publish() returns whether it was a release.
-  bool publish(uint32_t thread, uintptr_t address, bool is_ordered);
+  bool publish(uint32_t thread, uintptr_t address, bool is_ordered, Releases::Reach reach);
   void observe(uint32_t thread, uintptr_t address, bool is_ordered);
   void fence(uint32_t thread);
 
@@ -145,6 +150,7 @@ class RaceDetector {
   uint64_t team_floor_ = 0;  ///< A stamp with only the tick of the last barrier.
   uint64_t first_in_launch_;
   bool is_tick_used_ = false;
+  bool has_met_foreign_lock_ = false;  ///< In the last call of was_released().
   bool has_learnt_ = false;  ///< Some thread has acquired something since the last barrier.
   uint32_t thread_count_;
   uint32_t warp_shift_;

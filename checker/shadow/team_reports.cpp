@@ -5,6 +5,7 @@
 #include "checker/findings/expressions.h"
 #include "checker/findings/log.h"
 #include "checker/shadow/team_watch.h"
+#include "checker/shadow/unwritten.h"
 
 namespace gantry::check {
 namespace {
@@ -39,7 +40,9 @@ bool is_member(const std::string& variable) {
   return variable.find_first_of(".>") != variable.npos;
 }
 
-std::string fix_for_unwritten(const Block& block) {
+std::string fix_for_unwritten(const Block& block, uintptr_t address) {
+  if (block.is_filled && !block.is_exposed && is_marked(address))
+    return "the host had not written it when it was copied: give it a value there first";
   if (block.garbage_read != nullptr) return "give the source of that copy a value first";
   if (block.kind == Kind::kAllocation) return "fill it first, with omp_target_memcpy or a kernel";
   if (block.kind != Kind::kMapping) return "give it a value first";
@@ -256,7 +259,7 @@ void TeamWatch::misuse(Taint taint) {
                                  subject.title.c_str()));
   if (const Site* source = read.block->garbage_read)
     finding.notes.push_back({"a kernel copied unwritten memory into it here", place_of(*source)});
-  finding.fix = fix_for_unwritten(*read.block);
+  finding.fix = fix_for_unwritten(*read.block, read.address);
   submit(finding);
 }
 
@@ -307,6 +310,10 @@ void TeamWatch::report_race(const Access& access, const Conflict& conflict) {
                                  describe(access.site, access.bytes).c_str(),
                                  conflict.address - subject.begin, subject.title.c_str()));
   add_conflict(finding, conflict, *launch_.record);
+  if (conflict.is_under_lock)
+    finding.fix =
+        "'critical' and locks keep out only the threads of one team: use '#pragma omp atomic', or "
+        "a reduction clause";
   const Place& other = finding.notes.front().place;
   if (is_in_launch) {
     const bool is_one_line = other.line == finding.place.line && other.file == finding.place.file;

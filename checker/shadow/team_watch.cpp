@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checker/findings/log.h"
+#include "checker/shadow/host_watch.h"
 
 namespace gantry::check {
 namespace {
@@ -76,7 +77,7 @@ void TeamWatch::hand_in_reads() {
   }
 }
 
-void TeamWatch::hand_in_writes() {
+void TeamWatch::hand_in_writes(HostWatch& host) {
   for (const auto& [low, met] : met_) {
     Block& block = *met.block;
     if (met.last_write == nullptr || block.is_gone || block.kind == Kind::kPrivate ||
@@ -85,6 +86,7 @@ void TeamWatch::hand_in_writes() {
     }
     if (std::exchange(block.writer, launch_.record) != launch_.record) ++launch_.record->outputs;
     block.was_consumed = false;
+    host.note_result(met.block);
     block.last_write = met.last_write;
     block.widest_write = std::max(block.widest_write, met.widest_write);
   }
@@ -347,8 +349,19 @@ void TeamWatch::note_reallocation(uintptr_t to, uintptr_t from) {
              {.block = &heap, .address = from, .bytes = bytes});
 }
 
-void TeamWatch::publish(uintptr_t address, bool is_ordered) {
-  if (!checks_races_ || !races_.publish(thread(), address, is_ordered)) return;
+/// The runtime gives up a lock by a volatile store, and has locks of its own too.
+bool TeamWatch::is_users_lock(uintptr_t address, SiteId site) {
+  if (!sites_[site].has(Site::kVolatile) || sites_[site].has(Site::kReads)) return false;
+  const Met* met = meet(address);
+  return met != nullptr && (met->block->kind != Kind::kUnchecked ||
+                            met->block->name.find("gomp_critical_user_") != std::string::npos);
+}
+
+void TeamWatch::publish(uintptr_t address, bool is_ordered, SiteId site) {
+  if (!checks_races_ || !races_.publish(thread(), address, is_ordered,
+                                        is_users_lock(address, site) ? Releases::Reach::kTeam
+                                                                     : Releases::Reach::kDevice))
+    return;
   if (launch_.record->has_synchronised || shared_.holds(address, 1)) return;
   const Met* met = meet(address);
   if (met == nullptr || met->block->kind != Kind::kUnchecked)

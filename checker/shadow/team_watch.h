@@ -16,6 +16,8 @@
 
 namespace gantry::check {
 
+class HostWatch;
+
 /// What all teams of a launch have in common.
 struct LaunchState {
   const sim::DeviceChecker::Context& context;
@@ -46,7 +48,7 @@ class TeamWatch final : public sim::TeamObserver {
 
   /// After the launch, under tables_lock(): all watches do the first, and then all the second.
   void hand_in_reads();
-  void hand_in_writes();
+  void hand_in_writes(HostWatch& host);
 
   // The rest is as in hooks.h.
 
@@ -88,7 +90,7 @@ class TeamWatch final : public sim::TeamObserver {
   void note_unsharing(uintptr_t address);
   void note_reallocation(uintptr_t to, uintptr_t from);
 
-  void publish(uintptr_t address, bool is_ordered);
+  void publish(uintptr_t address, bool is_ordered, SiteId site);
   void observe(uintptr_t address, bool is_ordered);
   void fence();
   void arrive_with_team(SiteId site);
@@ -207,6 +209,7 @@ class TeamWatch final : public sim::TeamObserver {
   bool is_optimisers(const Access& access, const Conflict& conflict) const;
   Taint check_read(const Access& access);
   void check_race(const Access& access);
+  bool is_users_lock(uintptr_t address, SiteId site);
   void arrive(Gathering& gathering, SiteId site);
 
   // team_reports.cpp

@@ -39,6 +39,7 @@ int run_compiler(const Words& words) {
   identify_to_ccache(request, compiler, prefix, options);
   if (!options.first_on_path.empty())
     setenv("PATH", (options.first_on_path.string() + ":" + variable("PATH")).c_str(), 1);
+  if (!options.sanitizer.empty()) setenv("__GANTRY_SANITIZE", options.sanitizer.c_str(), 1);
   become(within_size_limit(command_for(compiler, options)));
 }
 

@@ -29,7 +29,9 @@ class Translator {
     if (has_gpu() && !compiler_.is_flang()) add({"-foffload-lto"});
     if (is_simulated()) prepare_simulator();
     name_devices();
+    if (compiler_.is_flang() && request_.has("-fsanitize=*")) sanitize_fortran();
     for (const Argument& argument : request_.arguments) {
+      if (compiler_.is_flang() && argument[0].starts_with("-fsanitize=")) continue;
       if (has_gpu() && !compiler_.is_flang() && matches(argument[0], kForHostOnly))
         options_.given.emplace_back("-Xarch_host");
       append(options_.given, argument);
@@ -83,6 +85,22 @@ class Translator {
       add_to_link(Vendor::kHost, "--sysroot=" + installed_.conda_sysroot.string());
   }
 
+  /// Flang has no sanitizers, so the plugin adds their passes, and their libraries are Clang's.
+  void sanitize_fortran() {
+    options_.sanitizer = *request_.value_of("-fsanitize=");
+    if ((options_.sanitizer != "thread" && options_.sanitizer != "address") ||
+        !compiler_.toolchain.is_repairable)
+      throw Refusal("-fsanitize: Fortran has 'thread' or 'address', with Flang 22.");
+    if (has(Vendor::kHost))
+      add_to_link_driver(Vendor::kHost, "--ld-path=" + own_file("link-sanitized-image"));
+    if (!request_.links() || request_.has("-shared")) return;
+    const Path library = installed_.sanitizers / ("libclang_rt." + options_.sanitizer.substr(0, 1) +
+                                                  "san" + installed_.sanitizer_suffix);
+    add({"-Wl,--whole-archive," + library.string() +
+             ",--no-whole-archive,--dynamic-list=" + library.string() + ".syms",
+         "-lm", "-lresolv"});
+  }
+
   void prepare_cpu() {
     if (compiler_.toolchain.sanitizes_cpu_image && request_.has("-fsanitize=*"))
       add_to_link_driver(Vendor::kHost, "--ld-path=" + own_file("link-sanitized-image"));
@@ -121,6 +139,8 @@ class Translator {
   /// The program gets the vendor's IR, with a mark, and the simulator supplies the math.
   void prepare_simulator() {
     add({"-B" + own_file("stand-ins/simulator")});
+    add({"-fpass-plugin=" + own_file("clang-22/host-checks.so"), "-L" + own_file("simulator")});
+    if (!compiler_.is_flang()) add({"-idirafter", own_file("simulator/include")});
     add({compiler_.is_flang() ? "-Wl,--embed-bitcode" : "-fopenmp-target-jit"});
     for (const Device& device : request_.devices) {
       leave_out_math(device.vendor);
@@ -166,6 +186,11 @@ Installation find_installation(const Path& prefix, const Compiler& compiler,
   Path cuda = request.value_of("--cuda-path=").value_or(variable("CUDA_HOME"));
   if (cuda.empty()) cuda = "/usr/local/cuda";
   const std::string machine = split(triple_of(Vendor::kHost), "-")[0];
+  // Distributions lay out Clang's libraries in one of two ways.
+  std::error_code absent;
+  const Path runtimes = canonical(compiler.path, absent).parent_path() / "../lib/clang" /
+                        std::to_string(compiler.release) / "lib";
+  const bool is_by_system = is_present(runtimes / "linux");
   return {
       .prefix = prefix,
       .libdevice = if_present(cuda / "nvvm/libdevice/libdevice.10.bc"),
@@ -175,6 +200,8 @@ Installation find_installation(const Path& prefix, const Compiler& compiler,
       .debian_amd_math = if_present("/usr/lib/" + machine + "-linux-gnu/amdgcn/bitcode/ocml.bc"),
       .conda_sysroot =
           if_present(compiler.path.parent_path() / ".." / (machine + "-conda-linux-gnu/sysroot")),
+      .sanitizers = runtimes / (is_by_system ? "linux" : machine + "-unknown-linux-gnu"),
+      .sanitizer_suffix = is_by_system ? "-" + machine + ".a" : ".a",
   };
 }
 

@@ -13,6 +13,8 @@ struct Installation {
   bool has_rocm = false;
   Path debian_amd_math;
   Path conda_sysroot;  ///< If the compiler is conda-forge's.
+  Path sanitizers;     ///< The folder of their libraries, and how the name of each ends.
+  std::string sanitizer_suffix;
 };
 
 /// Looks for what `request` and `compiler` would use on this machine.
@@ -27,6 +29,8 @@ struct Options {
   Words given;
   /// A folder to put first on the compiler's PATH.
   Path first_on_path;
+  /// The sanitizer that the plugin is to add to Flang's code, if any.
+  std::string sanitizer;
 };
 
 /// It refuses devices that the compiler cannot build for, or not together.

@@ -4,6 +4,7 @@
 #include <llvm/Plugins/PassPlugin.h>
 
 #include "compiler/passes/repairs.h"
+#include "compiler/passes/sanitizers.h"
 #include "compiler/passes/skipped.h"
 #include "compiler/passes/speed/speed.h"
 
@@ -65,6 +66,10 @@ void add_to(PassBuilder& builder) {
         passes.addPass(SpeedPass());
       });
   builder.registerOptimizerLastEPCallback(adder_of(Stage::kEndOfCompilation));
+  builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager& manager, auto... /*level_and_phase*/) {
+        passes::add_sanitizers(manager);
+      });
   builder.registerFullLinkTimeOptimizationEarlyEPCallback(adder_of(Stage::kStartOfDeviceLink));
   builder.registerFullLinkTimeOptimizationLastEPCallback(adder_of(Stage::kEndOfDeviceLink));
   // No extension point lies just before OpenMP's optimiser. Analyses stay cached across this

@@ -86,7 +86,53 @@ void transfer(Descriptor& result, const Descriptor& source, const Descriptor& mo
     result.base[i] = source.element(i / source.element_bytes)[i % source.element_bytes];
 }
 
+/// An array constructor that is being filled. The compiled code provides its room.
+struct Constructor {
+  Descriptor* array;
+  int64_t count;
+  int64_t room;
+  bool takes_length;  ///< From its first value.
+
+  char* add(size_t element_bytes) {
+    if (takes_length && count == 0) array->element_bytes = element_bytes;
+    const size_t each = array->element_bytes;
+    if (count == room) {
+      room = 2 * room + 8;
+      array->base = static_cast<char*>(heap::move(
+          heap::allocate(room * each, "an array constructor"), array->base, count * each));
+    }
+    array->dimensions[0] = {
+        .lower_bound = 1, .extent = ++count, .stride = static_cast<int64_t>(each)};
+    return array->element(count - 1);
+  }
+};
+
 }  // namespace
+
+GANTRY_LIBRARY_API void _FortranAInitArrayConstructorVector(Constructor& constructor,
+                                                            Descriptor& array, bool takes_length,
+                                                            const char* /*file*/, int /*line*/) {
+  constructor = {.array = &array,
+                 .count = 0,
+                 .room = array.base != nullptr ? array.count() : 0,
+                 .takes_length = takes_length};
+}
+
+GANTRY_LIBRARY_API void _FortranAPushArrayConstructorValue(Constructor& constructor,
+                                                           const Descriptor& values) {
+  for (int64_t i = 0; i < values.count(); ++i) {
+    char* element = constructor.add(values.element_bytes);
+    __builtin_memset(element, ' ', constructor.array->element_bytes);
+    __builtin_memcpy(element, values.element(i),
+                     min(values.element_bytes, constructor.array->element_bytes));
+  }
+}
+
+GANTRY_LIBRARY_API void _FortranAPushArrayConstructorSimpleScalar(Constructor& constructor,
+                                                                  const void* value) {
+  __builtin_memcpy(constructor.add(constructor.array->element_bytes), value,
+                   constructor.array->element_bytes);
+}
 
 GANTRY_LIBRARY_API float _FortranANorm2_4(const Descriptor& array, const char* /*file*/,
                                           int /*line*/, int /*dimension*/) {

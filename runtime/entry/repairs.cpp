@@ -54,6 +54,9 @@ GANTRY_API void __gantry_begin_taskgroup() {
 
 GANTRY_API void __gantry_end_taskgroup() { task::end_group(nullptr, GANTRY_CALLER); }
 
+// The checker stands in front of this one. See checker/shadow/host_interface.h.
+GANTRY_API void* __gantry_host_hook() { return nullptr; }
+
 GANTRY_API int __gantry_is_alone() { return team::would_run_alone() ? 1 : 0; }
 
 GANTRY_API void __gantry_run_on_host(void (*region)(void*), void* arguments) {

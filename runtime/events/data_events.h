@@ -26,6 +26,7 @@ using TaskId = const void*;
 struct Program {
   const char* file;
   const abi::Binary& binary;
+  TaskId (*running_task)();  ///< The calling thread's, or null.
 };
 
 /// A device is there, but regions are about to run on the host.
@@ -111,6 +112,17 @@ struct Accessible {
   size_t bytes;
 };
 
+/// The program has been given a device address, with which libraries may do what they like.
+struct Exposure {
+  uintptr_t address;
+};
+
+/// A task now waits for an event, or no longer does.
+struct Detachment {
+  TaskId task;
+  bool is_fulfilled;
+};
+
 class Listener {
  public:
   virtual void on(const Program& event) = 0;
@@ -127,6 +139,8 @@ class Listener {
   virtual void on(const Dependences& event) = 0;
   virtual void on(const Wait& event) = 0;
   virtual void on(const Accessible& event) = 0;
+  virtual void on(const Exposure& event) = 0;
+  virtual void on(const Detachment& event) = 0;
 
  protected:
   ~Listener() = default;

@@ -58,7 +58,7 @@ uint32_t thread_limit_clause() {
           .arrays = construct.arrays,
           .shares_host_memory = device.data.shares_host_memory,
           .task = &task,
-          .deferred_by = task.is_on_device ? task.parent : nullptr,
+          .deferred_by = task.is_target ? task.parent : nullptr,
           .has_dependences = task.node != nullptr};
 }
 
@@ -171,6 +171,9 @@ class DataJob final : public ConstructJob {
       const bool is_null = item.has(abi::kMapNullIfAbsent) && item.mapping == nullptr &&
                            !device().data.shares_host_memory;
       arrays_.bases[i] = is_null ? nullptr : reinterpret_cast<void*>(item.device_base);
+      if (item.mapping != nullptr)
+        events::data::raise(
+            events::data::Exposure{item.device_base + (item.host.begin - item.base)});
     }
   }
 

@@ -6,8 +6,10 @@
 
 #include "abi/location.h"
 #include "backends/queue.h"
+#include "events/data_events.h"
 #include "offload/activity.h"
 #include "offload/device.h"
+#include "offload/program.h"
 #include "task/completion.h"
 
 namespace gantry::offload {
@@ -20,7 +22,8 @@ class Job : backend::Continuation {
   /// task, which then completes with it, and otherwise before returning.
   template <class Kind, class... Arguments>
   static void run(Arguments&&... arguments) {
-    if (task::Task* task = task::hold_for_device()) [[unlikely]] {
+    if (task::Task* task = runs_at_once_for_checker() ? nullptr : task::hold_for_device())
+        [[unlikely]] {
       return (new Kind(std::forward<Arguments>(arguments)...))->start_deferred(*task);
     }
     Kind job(std::forward<Arguments>(arguments)...);
@@ -61,6 +64,12 @@ class Job : backend::Continuation {
   Activity* activity() const { return activity_.get(); }
 
  private:
+  /// The checker then knows all that a deferred construct does before the host goes on, whatever
+  /// the timing. Only a program that shares its memory can tell.
+  static bool runs_at_once_for_checker() {
+    return events::data::are_heard() && !registry::requires_shared_memory();
+  }
+
   void end_batch(const base::Status& status) const {
     if (!status.ok()) [[unlikely]] {
       fail_on_device({.where = where_, .device = device_->number}, status);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "events/data_events.h"
+#include "task/task.h"
 
 namespace gantry::offload::registry {
 namespace {
@@ -18,7 +19,9 @@ void add(const abi::BinaryDescriptor& descriptor) {
   program->descriptor = &descriptor;
   program->object = base::loaded_object_at(&descriptor);
   program->binary = abi::read_binary(descriptor);
-  events::data::raise(events::data::Program{program->object.name().c_str(), program->binary});
+  events::data::raise(
+      events::data::Program{program->object.name().c_str(), program->binary,
+                            []() -> events::data::TaskId { return task::running.task; }});
   const std::scoped_lock guard(registry_lock);
   registered.push_back(program);
   add_requirements(program->binary.requirements);

@@ -5,6 +5,7 @@
 #include "base/invariant.h"
 #include "base/settings.h"
 #include "base/slab.h"
+#include "events/data_events.h"
 #include "events/listener.h"
 #include "task/dependence_graph.h"
 #include "task/dependence_table.h"
@@ -295,6 +296,7 @@ void hold_for_event(Task& task) {
 void fulfil(Task& task) {
   GANTRY_ASSERT(task.is_detachable, "a task without an event is fulfilled");
   if (events::are_heard()) report_fulfilment(task);
+  events::data::raise(events::data::Detachment{.task = &task, .is_fulfilled = true});
   task.arena->unfulfilled_events.fetch_sub(1);
   Released targets;
   Released* outer = std::exchange(unsubmitted, &targets);

@@ -289,6 +289,7 @@ void start_empty(std::span<const abi::Dependence> dependences, events::Caller ca
 
 void detach(Task& task) {
   hold_for_event(task);
+  events::data::raise(events::data::Detachment{.task = &task, .is_fulfilled = false});
   unstarted_detached = &task;
 }
 

@@ -11,9 +11,12 @@
 #include <system_error>
 
 #include "base/file.h"
+#include "base/launcher.h"
 #include "base/settings.h"
+#include "checker/reports/baseline.h"
 #include "checker/reports/filters.h"
 #include "checker/reports/report.h"
+#include "gather.h"
 #include "tools/common/exit_status.h"
 
 namespace gantry::command {
@@ -34,7 +37,8 @@ check::Checks chosen_checks(const CheckOptions& options) {
 
 /// JSON has standard output to itself, so the program's output then joins its errors.
 Stream open_report(const CheckOptions& options) {
-  const int standard = options.json ? STDOUT_FILENO : STDERR_FILENO;
+  const bool is_for_programs = options.json || options.sarif;
+  const int standard = is_for_programs ? STDOUT_FILENO : STDERR_FILENO;
   Stream stream(options.output.empty() ? fdopen(fcntl(standard, F_DUPFD_CLOEXEC, 3), "w")
                                        : std::fopen(options.output.c_str(), "we"),
                 std::fclose);
@@ -43,7 +47,7 @@ Stream open_report(const CheckOptions& options) {
                                options.output.empty() ? "" : " to '" + options.output + "'",
                                std::strerror(errno)));
   }
-  if (options.json && options.output.empty()) dup2(STDERR_FILENO, STDOUT_FILENO);
+  if (is_for_programs && options.output.empty()) dup2(STDERR_FILENO, STDOUT_FILENO);
   return stream;
 }
 
@@ -64,7 +68,8 @@ void choose_simulator() {
   setenv("GANTRY_DEVICES", devices.c_str(), /*replace=*/1);
 }
 
-void run_checked(Command command, CheckReport& report) {
+/// Returns the log.
+std::string run_checked(Command command, CheckReport& report) {
   const base::File log(memfd_create("gantry-check", MFD_CLOEXEC));
   if (!log.is_open()) throw std::system_error(errno, std::generic_category(), "cannot make a log");
   const std::string setup =
@@ -75,36 +80,74 @@ void run_checked(Command command, CheckReport& report) {
   preload("lib/libgantry.so");
   preload("lib/gantry/libgantry-check.so");
   report.ending = run_child(command);
-  report.log = check::read_log(log.read_all());
+  return log.read_all();
+}
+
+struct Filters {
+  Suppressions suppressions;
+  Baseline baseline;
+
+  /// Gives the report the findings in `log` that are left.
+  const CheckReport& apply(const std::string& log, CheckReport& report) {
+    report.log = check::read_log(log);
+    report.suppressed = std::erase_if(
+        report.log.findings, [&](const check::Finding& one) { return suppressions.hide(one); });
+    report.known = std::erase_if(report.log.findings,
+                                 [&](const check::Finding& one) { return baseline.has(one); });
+    report.unused_suppressions = suppressions.unused();
+    return report;
+  }
+};
+
+void write_report(const CheckReport& report, const CheckOptions& options, std::FILE* stream) {
+  const std::string text = options.sarif  ? report.as_sarif()
+                           : options.json ? report.as_json()
+                                          : report.as_text(Palette(stream));
+  if (!options.output.empty())
+    std::ignore = ftruncate(fileno(stream), 0);  // Another rank's is there.
+  if (std::fputs(text.c_str(), stream) < 0 || std::fflush(stream) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write the report");
 }
 
 }  // namespace
 
 int check_program(const CheckOptions& options, Command command) {
-  CheckReport report{.is_strict = options.strict};
-  Suppressions suppressions;
+  CheckReport report{.is_strict = options.strict, .lists_all = options.all};
+  Filters filters;
   Stream stream(nullptr, std::fclose);
   try {
     report.checks = chosen_checks(options);
-    for (const std::string& file : options.suppressions) suppressions.read(file);
+    for (const std::string& file : options.suppressions) filters.suppressions.read(file);
+    if (!options.baseline.empty()) filters.baseline.read(options.baseline);
     stream = open_report(options);
   } catch (const BadInput& error) {
     return give_up(Failure::kUsage, std::string(error.what()) + ".");
   }
 
-  run_checked(command, report);
+  std::string log = run_checked(command, report);
   if (!report.ending.has_started) return report.ending.status;
-  report.suppressed = std::erase_if(
-      report.log.findings, [&](const check::Finding& one) { return suppressions.hide(one); });
-  report.unused_suppressions = suppressions.unused();
-
-  const std::string text = options.json ? report.as_json() : report.as_text(Palette(stream.get()));
-  if (std::fputs(text.c_str(), stream.get()) < 0 || std::fflush(stream.get()) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write the report");
+  const auto write = [&](const std::string& logs) {
+    write_report(filters.apply(logs, report), options, stream.get());
+  };
+  const bool is_merged = !options.output.empty() && is_one_of_several_ranks();
+  if (is_merged) {
+    const bool has_failed = report.ending.signal != 0 || report.ending.status != 0;
+    log = gather(
+        options.output,
+        has_failed && check::read_log(log).unfinished == 0 ? log + check::start_record() : log,
+        has_failed, write);
+  } else {
+    write(log);
   }
-  if (!options.output.empty()) std::fputs(report.summary(Palette(stderr)).c_str(), stderr);
+  filters.apply(log, report);
+  if (!options.output.empty() && (!is_merged || base::launcher_rank() == 0))
+    std::fputs(report.summary(Palette(stderr)).c_str(), stderr);
+
   if (report.count(check::Severity::kError) > 0) return kFoundErrors;
-  return report.why_unchecked().empty() ? pass_on(report.ending) : kNotChecked;
+  const bool has_lost_a_process =
+      report.log.unfinished > 0 && report.ending.signal == 0 && report.ending.status == 0;
+  return report.why_unchecked().empty() && !has_lost_a_process ? pass_on(report.ending)
+                                                               : kNotChecked;
 }
 
 }  // namespace gantry::command

@@ -11,6 +11,9 @@ namespace gantry::command {
 struct CheckOptions {
   bool strict = false;
   bool json = false;
+  bool sarif = false;
+  bool all = false;
+  std::string baseline;           ///< A file.
   std::string output;             ///< A file for the report.
   std::vector<std::string> only;  ///< Lists of checks, as typed.
   std::vector<std::string> skip;

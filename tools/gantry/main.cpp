@@ -39,6 +39,12 @@ void add_check(CommandLine& line) {
   check.add_flag("--strict", options->strict, "Treat warnings as errors");
   check.add_flag("--json", options->json,
                  "Print JSON. The program's output goes to standard error, unless -o is given");
+  check.add_flag("--sarif", options->sarif, "Print SARIF, in the same way")->excludes("--json");
+  check.add_flag("--all", options->all, "Give each finding of a long report in full");
+  check
+      .add_option("--baseline", options->baseline,
+                  "Hide the findings of this earlier report from --json")
+      ->type_name("FILE");
   check.add_option("-o,--output", options->output, "Write the report here")->type_name("FILE");
 }
 

@@ -1,5 +1,7 @@
 #include "backends/sim/device.h"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <deque>
 #include <tuple>
@@ -35,6 +37,23 @@ constexpr gpu::Limits kAmdLimits{.processors = kProcessors,
 
 /// The thread that launches may be bound to one processor, and its new threads would be too.
 void use_all_processors() { base::bind_this_thread(base::initial_cpus()); }
+
+/// `runtime` is that of the real GPU's backend.
+backend::Identity identity_of(int index, omp_interop_fr_t runtime) {
+  return {.vendor_name = "unknown",
+          .vendor_id = 0,
+          .runtime_name = "sim",
+          .runtime_id = runtime,
+          .unique_id = base::format("SIM-%d", index),
+          .description = "a simulated NVIDIA or AMD GPU on the host's processors"};
+}
+
+/// The libraries in simulator/blas have done their work when they return, so it is always empty.
+class Stream final : public backend::ForeignStream {
+ public:
+  void* native() override { return this; }
+  backend::SyncPoint mark() override { return {}; }
+};
 
 /// What a gpu::Function's handle points to.
 struct Handle {
@@ -95,12 +114,7 @@ class Code final : public gpu::Code {
 
 Device::Device(backend::HostServices& host, hosted::Runners& runners, int index, int number)
     : gpu::Device(host, number),
-      identity_{.vendor_name = "unknown",
-                .vendor_id = 0,
-                .runtime_name = "sim",
-                .runtime_id = 0,
-                .unique_id = base::format("SIM-%d", index),
-                .description = "a simulated NVIDIA or AMD GPU on the host's processors"},
+      identities_{identity_of(index, omp_ifr_cuda), identity_of(index, omp_ifr_hsa)},
       queues_(*this, runners),
       owner_(owner_for_device(index)) {}
 
@@ -114,6 +128,17 @@ backend::DeviceAddress Device::allocate(size_t bytes, size_t alignment, backend:
 void Device::free(backend::DeviceAddress address, backend::MemoryKind /*kind*/) {
   if (DeviceChecker::exists()) return DeviceChecker::get().free(address);
   engine().free(reinterpret_cast<void*>(address));
+}
+
+base::Status Device::find_native_handles(backend::NativeHandles& handles) {
+  handles.device = number();
+  return {};
+}
+
+base::Status Device::borrow_foreign_stream(backend::ForeignStream*& stream) {
+  static constinit Stream only;
+  stream = &only;
+  return {};
 }
 
 const gpu::Limits& Device::limits() {

@@ -15,7 +15,11 @@ class Device final : public gpu::Device, hosted::Processor {
  public:
   Device(backend::HostServices& host, hosted::Runners& runners, int index, int number);
 
-  const backend::Identity& identity() override { return identity_; }
+  const backend::Identity& identity() override {
+    return identities_[static_cast<size_t>(vendor_.load())];
+  }
+  base::Status find_native_handles(backend::NativeHandles& handles) override;
+  base::Status borrow_foreign_stream(backend::ForeignStream*& stream) override;
   bool reaches_host_memory() override { return true; }
   void share_host_memory() override { uses_host_memory_ = true; }
   void share_host_range(uintptr_t address, size_t bytes) override;
@@ -35,7 +39,7 @@ class Device final : public gpu::Device, hosted::Processor {
  private:
   base::Status execute(const backend::Launch& launch) override;
 
-  backend::Identity identity_;
+  std::array<backend::Identity, 2> identities_;  ///< By Vendor.
   hosted::QueuePool queues_;
   Owner owner_;
   std::atomic<bool> uses_host_memory_ = false;

@@ -146,6 +146,7 @@ void* translate(const Selection& selection, const void* host) {
   if (selection.device == nullptr) return const_cast<void*>(host);
   offload::DataEnvironment& data = selection.device->data;
   const auto found = data.table.find({.begin = address_of(host), .end = address_of(host) + 1});
+  if (found) events::data::raise(events::data::Exposure{found->device});
   if (found) return reinterpret_cast<void*>(found->device);
   return data.shares_host_memory ? const_cast<void*>(host) : nullptr;
 }

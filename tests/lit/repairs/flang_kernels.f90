@@ -1,5 +1,5 @@
 ! Serial code runs once, and the regions beside it have their threads.
-! RUN: %needs flang_kernels sim -O2
+! RUN: %needs flang_kernels sim -O0
 ! RUN: %needs flang_main_thread sim-amd -O0
 ! RUN: %needs flang_shared_variables sim -O0
 use omp_lib
