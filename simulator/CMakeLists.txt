@@ -2,18 +2,21 @@
 
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
+find_package(nlohmann_json REQUIRED)
 
-file(GLOB engine_sources CONFIGURE_DEPENDS engine/*.cpp)
+file(GLOB engine_sources CONFIGURE_DEPENDS engine/*.cpp costs/*.cpp)
 add_library(gantry_sim SHARED ${engine_sources})
 target_compile_definitions(gantry_sim PRIVATE
   GANTRY_SYMBOLIZER="${GANTRY_LLVM_TOOLS}/llvm-symbolizer")
 # Reports walk the frame pointers from the engine up into the kernel.
 target_compile_options(gantry_sim PRIVATE ${runtime_options} ${fiber_options} -fno-omit-frame-pointer)
 target_precompile_headers(gantry_sim PRIVATE ${standard_headers} <simulator/engine/grid.h>)
-target_link_libraries(gantry_sim PRIVATE gantry_core Boost::context)
+target_link_libraries(gantry_sim PRIVATE gantry_core Boost::context nlohmann_json::nlohmann_json)
 target_link_options(gantry_sim PRIVATE ${self_contained} LINKER:--exclude-libs=ALL
   # Its threads and signal handlers outlive a dlclose.
   LINKER:-z,nodelete)
+# Optimising the JSON library would take longer than the rest of the engine.
+set_source_files_properties(costs/sampling.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 set_target_properties(gantry_sim PROPERTIES
   OUTPUT_NAME gantry-sim
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gantry)

@@ -2,7 +2,7 @@
 #include <llvm/IR/DebugInfo.h>
 
 #include "checker/instrumentation/checks.h"
-#include "checker/instrumentation/variables.h"
+#include "simulator/lowering/variables.h"
 
 namespace gantry::jit {
 namespace {

@@ -7,8 +7,8 @@
 
 #include <bit>
 
-#include "checker/instrumentation/variables.h"
 #include "compiler/jit/toolchain.h"
+#include "simulator/lowering/variables.h"
 
 namespace gantry::jit {
 namespace {

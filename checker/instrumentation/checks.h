@@ -6,6 +6,7 @@
 
 #include "checker/shadow/image.h"
 #include "simulator/lowering/passes.h"
+#include "simulator/lowering/places.h"
 
 namespace gantry::jit {
 
@@ -17,19 +18,6 @@ inline llvm::StringRef callee_of(const llvm::Instruction* instruction) {
   const auto* call = llvm::dyn_cast_or_null<llvm::CallBase>(instruction);
   return call != nullptr ? call->getCalledOperand()->getName() : "";
 }
-
-// places.cpp
-
-std::string path_of(const llvm::DIScope& scope);
-
-/// Whether `function` is the user's: it has lines, and is not from a system header.
-bool is_users(const llvm::Function& function);
-
-/// Where the user wrote `instruction`, or the call that it was inlined through. Null if unknown.
-const llvm::DILocation* users_place(const llvm::Instruction& instruction);
-
-/// The same, or else that of an instruction which is related to `access`.
-const llvm::DILocation* related_place(const llvm::Instruction& access);
 
 // captures.cpp
 

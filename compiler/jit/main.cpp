@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <iostream>
+#include <map>
 #include <sstream>
 #include <string>
 
@@ -13,16 +14,22 @@ namespace gantry::jit {
 namespace {
 
 constexpr const char* kUsage =
-    "usage: gantry-jit sim|check [HOST-CPU] | sm_NN | gfxNNN[:FEATURE+]... < BITCODE > CODE";
+    "usage: gantry-jit sim|check|count [HOST-CPU] | [resources] sm_NN|gfxNNN[:FEATURE+]... "
+    "< BITCODE > CODE";
 
-std::string compile(const std::string& target, const std::string& host_cpu) {
-  const bool is_simulated = target == "sim" || target == "check";
-  if (!is_simulated && !target.starts_with("sm_") && !target.starts_with("gfx")) refuse(kUsage);
+std::string compile(const std::string& target, const std::string& processor) {
+  const std::map<std::string, Instruments> simulated{{"sim", Instruments::kNone},
+                                                     {"check", Instruments::kChecks},
+                                                     {"count", Instruments::kCounters}};
+  if (!simulated.contains(target) && target != "resources" && !target.starts_with("sm_") &&
+      !target.starts_with("gfx"))
+    refuse(kUsage);
   std::ostringstream bitcode;
   bitcode << std::cin.rdbuf();
   llvm::Module& image = read_image(bitcode.view());
-  if (is_simulated)
-    return compile_for_simulator(image, host_cpu, target == "sim" ? Checking::kOff : Checking::kOn);
+  if (simulated.contains(target))
+    return compile_for_simulator(image, processor, simulated.at(target));
+  if (target == "resources") return measure_resources(image, processor);
   return target.starts_with("sm_") ? compile_for_nvidia(image, target)
                                    : compile_for_amd(image, target);
 }

@@ -60,6 +60,7 @@ struct ThreadRegisters {
   /// The end of the thread's path: words that say which calls and loop iterations it is in. Of two
   /// lanes, the one whose path sorts first is behind.
   uint32_t* path_end;
+  uint64_t position;  ///< Of the call that it last made, in counted code: see costs/hooks.h.
 };
 
 /// One bit for each lane of a warp.

@@ -124,6 +124,9 @@ class TeamObserver {
  public:
   virtual void begin_team(const TeamRegisters& registers) = 0;
 
+  /// A kernel that the team which has begun is to run in place of the launch's, or null.
+  virtual const Kernel* substitute() const { return nullptr; }
+
   /// The threads at a barrier, or some lanes of a warp, have all met and will go on.
   virtual void end_barrier() = 0;
   virtual void end_meeting(uint32_t warp) = 0;

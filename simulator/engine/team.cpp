@@ -50,6 +50,13 @@ void Team::prepare(const Launch& launch, const TeamRegisters& registers) {
   if (launch.observer != nullptr) registers_.observer = &launch.observer->watch(registers_);
 }
 
+void Team::announce() {
+  kernel_ = launch_->kernel;
+  if (registers_.observer == nullptr) return;
+  registers_.observer->begin_team(registers_);
+  if (const Kernel* substitute = registers_.observer->substitute()) kernel_ = substitute;
+}
+
 void Team::begin(Share& share) {
   own_ = {.next = share.next, .end = launch_->kernel->may_wait != 0 ? share.next + 1 : share.end};
   share.next = own_.end;
@@ -58,7 +65,7 @@ void Team::begin(Share& share) {
   live_warps_ = UINT32_MAX >> (kMaxWarps - warp_count_);
   watch_.note_event();
   if (launch_->kernel->may_wait == 0) return;
-  if (registers_.observer != nullptr) registers_.observer->begin_team(registers_);
+  announce();
   for (uint32_t warp = 0; warp < warp_count_; ++warp) {
     const uint32_t lanes = std::min(registers_.warp_size, size_ - (warp << warp_shift_));
     warps_[warp] = {.live = UINT64_MAX >> (64 - lanes)};
@@ -119,7 +126,7 @@ void Team::run_new_threads() {
     thread.polled = thread.held = nullptr;
     gantry_sim_thread = thread.registers;
     polls_in_turn_ = 0;
-    launch_->kernel->entry(launch_->arguments.data());
+    kernel_->entry(launch_->arguments.data());
     end_thread();
     if (started_ == size_) return;
     current_ = started_++;
@@ -130,10 +137,10 @@ void Team::run_new_threads() {
 void Team::run_all_threads() {
   for (; own_.next < own_.end; ++own_.next) {
     gantry_sim_team.team = registers_.team = coordinates(own_.next, registers_.grid);
-    if (registers_.observer != nullptr) registers_.observer->begin_team(registers_);
+    announce();
     for (uint32_t first = 0; first < size_; first += registers_.block[0]) {
       gantry_sim_thread = {.thread = coordinates(first, registers_.block), .row_start = first};
-      launch_->kernel->entry(launch_->arguments.data());
+      kernel_->entry(launch_->arguments.data());
     }
   }
   started_ = size_;

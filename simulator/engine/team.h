@@ -125,6 +125,7 @@ class Team {
 
   // team.cpp: taking turns.
   static void run_fiber(boost::context::detail::transfer_t from);
+  void announce();
   void run_new_threads();
   void run_all_threads();
   void end_thread();
@@ -156,6 +157,7 @@ class Team {
 
   StackPool& stacks_;
   const Launch* launch_ = nullptr;
+  const Kernel* kernel_ = nullptr;  ///< The launch's, or its substitute.
   TeamRegisters registers_{};
   std::vector<std::byte> shared_;
   std::vector<Thread> threads_;

@@ -19,9 +19,9 @@
 #include <optional>
 #include <set>
 
-#include "checker/instrumentation/variables.h"
 #include "compiler/jit/toolchain.h"
 #include "simulator/lowering/passes.h"
+#include "simulator/lowering/variables.h"
 
 namespace gantry::jit {
 namespace {

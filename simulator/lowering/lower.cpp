@@ -134,7 +134,7 @@ std::vector<std::string> link_options() {
 
 }  // namespace
 
-std::string compile_for_simulator(Module& image, const std::string& cpu, Checking checking) {
+std::string compile_for_simulator(Module& image, const std::string& cpu, Instruments instruments) {
   const Machine host(sys::getProcessTriple(), cpu, "");
   const bool is_amd = image.getTargetTriple().isAMDGCN();
   ImagePlan plan{.vendor = is_amd ? sim::Vendor::kAmd : sim::Vendor::kNvidia,
@@ -148,11 +148,14 @@ std::string compile_for_simulator(Module& image, const std::string& cpu, Checkin
   add_constructor_kernels(image, plan.vendor);
   if (!is_amd) redirect_driver_calls(image);
   resolve_weak_references(image);
+  if (instruments == Instruments::kCounters) add_counted_twins(image);
   plan.kernels = gather_exports(image);
   run_passes(image, "globaldce");
   measure_stacks(image, plan);
-  if (checking == Checking::kOn) add_checks(image, plan.kernels);
-  lower_shared_variables(image, plan.kernels, checking == Checking::kOn ? check::kGapBytes : 0);
+  const bool is_checked = instruments == Instruments::kChecks;
+  if (is_checked) add_checks(image, plan.kernels);
+  if (instruments == Instruments::kCounters) add_counters(image);
+  lower_shared_variables(image, plan.kernels, is_checked ? check::kGapBytes : 0);
   if (is_amd) widen_pointers(image, DataLayout(host.data_layout()));
 
   host.adopt(image);
@@ -173,7 +176,7 @@ std::string compile_for_simulator(Module& image, const std::string& cpu, Checkin
   }
   host.run(image, "default<O2>");
   check_calls(image);
-  if (checking == Checking::kOff) check_accesses(image, plan.vendor);
+  if (!is_checked) check_accesses(image, plan.vendor);
   return link_shared(host.emit(image, Machine::Output::kObject), link_options());
 }
 

@@ -55,6 +55,14 @@ void count_stack_use(llvm::Module& module);
 /// Makes accesses, allocations and barriers call the checker, and defines the check::Image.
 void add_checks(llvm::Module& module, const std::vector<KernelPlan>& kernels);
 
+// counters.cpp
+
+/// Copies each kernel, under a name with costs::kTwinSuffix. It comes before gather_exports.
+void add_counted_twins(llvm::Module& module);
+
+/// Makes those twins, and the functions that kernels call, count. Defines the costs::Table.
+void add_counters(llvm::Module& module);
+
 // memory.cpp: these two need the GPU's data layout.
 
 /// Moves shared variables into the running team's memory, and notes how much each kernel has. Those

@@ -87,7 +87,8 @@ class Report {
   explicit Report(const ReportOptions& options) : options_(options) {}
 
   void add(const profile::Recording& recording) {
-    const profile::Profile profile = profile::analyse(recording);
+    const profile::Profile profile =
+        profile::analyse(recording, options_.gpu, options_.least_saving / 100);
     const profile::Sheet sheet = profile::describe(profile);
     const std::string suffix = naming_.suffix_for(recording.header());
     if (options_.quiet && recording.header().lost_events != 0) say(sheet.notes.front());
@@ -95,7 +96,7 @@ class Report {
     if (!options_.trace.empty()) add_trace(recording, suffix);
     if (options_.html.empty()) return;
     announce(write_file(options_.html, suffix, [&](std::FILE* file) {
-      profile::write_page(recording, sheet, most_events(kPageEvents), file);
+      profile::write_page(profile, sheet, most_events(kPageEvents), file);
     }));
   }
 
@@ -202,7 +203,7 @@ fs::path make_folder(const std::string& keep) {
 }
 
 /// Makes the recorder the one tool of the programs that this process starts.
-void load_recorder(const fs::path& folder) {
+void load_recorder(const fs::path& folder, const profile::Gpu* gpu) {
   const fs::path recorder = installed("lib/gantry/libgantry-profile.so");
   if (access(recorder.c_str(), R_OK) != 0) fail_to("read", recorder, errno);
   if (const char* other = std::getenv("OMP_TOOL_LIBRARIES"); other != nullptr && *other != '\0') {
@@ -211,6 +212,8 @@ void load_recorder(const fs::path& folder) {
   setenv("OMP_TOOL_LIBRARIES", recorder.c_str(), /*replace=*/1);
   setenv("OMP_TOOL", "enabled", /*replace=*/1);
   setenv(profile::kFolderVariable, fs::absolute(folder).c_str(), /*replace=*/1);
+  setenv(costs::kFolderVariable, fs::absolute(folder).c_str(), /*replace=*/1);
+  if (gpu != nullptr) setenv(costs::kArchitectureVariable, gpu->architecture, /*replace=*/1);
   unsetenv("LIBOMPTARGET_PROFILE");
 }
 
@@ -234,7 +237,7 @@ int profile_program(ProfileOptions options, Command command) {
   }
   check_outputs(options);
   const fs::path folder = make_folder(options.keep);
-  load_recorder(folder);
+  load_recorder(folder, options.gpu);
   const Ending ending = run_child(command);
 
   // A reader that has left, or a limit on the size of files, must not stop the tidying up.

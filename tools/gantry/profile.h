@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/gpus.h"
 #include "tools/common/program.h"
 
 namespace gantry::command {
@@ -17,7 +18,9 @@ struct ReportOptions {
   bool json = false;
   bool all = false;
   bool quiet = false;
-  uint64_t timeline_events = 0;  ///< 0 for each format's own limit.
+  uint64_t timeline_events = 0;       ///< 0 for each format's own limit.
+  const profile::Gpu* gpu = nullptr;  ///< Null for the default of the program's vendor.
+  double least_saving = 1;            ///< In percent.
 };
 
 struct ProfileOptions : ReportOptions {

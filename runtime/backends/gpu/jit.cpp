@@ -20,6 +20,7 @@ using _Bool = bool;  // NOLINT(readability-identifier-naming): the next header i
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/subprocess.h"
+#include "base/text.h"
 
 namespace gantry::gpu {
 namespace {
@@ -97,8 +98,11 @@ std::string installed_file(std::string_view name) {
 }
 
 base::Status compile(backend::Image ir, std::string_view target, std::vector<std::byte>& code) {
-  std::vector<std::string> command{installed_file("gantry-jit"), std::string(target)};
-  if (target == "sim" || target == "check") command.emplace_back(host_processor());
+  std::vector<std::string> command{installed_file("gantry-jit")};
+  for (std::string_view rest = target; !rest.empty();)
+    command.emplace_back(base::take_until(rest, ' '));
+  if (target == "sim" || target == "check" || target == "count")
+    command.emplace_back(host_processor());
   const CodeCache cache(CodeCache::usual_directory());
   const std::string key = key_for(command, ir);
   std::optional<std::string> result = cache.find(key);

@@ -16,6 +16,8 @@ namespace gantry::gpu {
 /// | `target`             | `code`                                |
 /// | "sim"                | A shared object for the simulator     |
 /// | "check"              | The same, which calls the checker     |
+/// | "count"              | The same, which counts its costs      |
+/// | "resources GPU"      | Each kernel's registers, as text      |
 /// | "sm_NN"              | PTX, without a terminating null       |
 /// | "gfxNNN[:features]"  | A linked code object                  |
 base::Status compile(backend::Image ir, std::string_view target, std::vector<std::byte>& code);

@@ -3,6 +3,8 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <cstring>
 #include <deque>
 #include <tuple>
 #include <utility>
@@ -14,6 +16,7 @@
 #include "backends/sim/checker.h"
 #include "backends/sim/engine.h"
 #include "base/diagnostics.h"
+#include "base/lazy.h"
 #include "base/settings.h"
 #include "base/topology.h"
 
@@ -60,12 +63,35 @@ struct Handle {
   const Image* image;
   const Kernel* kernel;
   const check::Image* checks;
+  const costs::Table* costs;
+  std::string_view resources;
 };
+
+/// Where `gantry profile` wants the counts, or null.
+const char* costs_folder() {
+  static constinit base::Lazy<const char*> folder;
+  return folder.get([]() -> const char* {
+    const char* value = std::getenv(costs::kFolderVariable);
+    return value != nullptr && !DeviceChecker::exists() ? strdup(value) : nullptr;
+  });
+}
+
+/// Empty if the vendor's code generator is not installed.
+std::string measure_resources(backend::Image image) {
+  const bool is_amd = abi::describe_image(image).vendor == abi::GpuVendor::kAmd;
+  const char* wanted = std::getenv(costs::kArchitectureVariable);
+  if (wanted == nullptr || std::string_view(wanted).starts_with("gfx") != is_amd)
+    wanted = is_amd ? "gfx90a" : "sm_90";
+  std::vector<std::byte> text;
+  if (!gpu::compile(image, base::format("resources %s", wanted), text).ok()) return "";
+  return {reinterpret_cast<const char*>(text.data()), text.size()};
+}
 
 class Code final : public gpu::Code {
  public:
-  Code(std::unique_ptr<backend::Module> object, Owner device)
+  Code(std::unique_ptr<backend::Module> object, Owner device, std::string resources)
       : object_(std::move(object)),
+        resources_(std::move(resources)),
         image_(*reinterpret_cast<const Image*>(object_->find_variable(kImageSymbol))),
         checks_(
             reinterpret_cast<const check::Image*>(object_->find_variable(check::kImageSymbol))) {
@@ -86,10 +112,13 @@ class Code final : public gpu::Code {
   std::optional<gpu::Function> find_function(const char* name) override {
     const Kernel* kernel = image_.find_kernel(name);
     if (kernel == nullptr) return std::nullopt;
-    return gpu::Function{.handle = &handles_.emplace_back(&image_, kernel, checks_),
-                         .occupancy = {.warp_size = image_.warp_size,
-                                       .most_threads = kernel->max_threads,
-                                       .resident_threads = kResidentThreads}};
+    const auto* table =
+        reinterpret_cast<const costs::Table*>(object_->find_variable(costs::kTableSymbol));
+    return gpu::Function{
+        .handle = &handles_.emplace_back(&image_, kernel, checks_, table, resources_),
+        .occupancy = {.warp_size = image_.warp_size,
+                      .most_threads = kernel->max_threads,
+                      .resident_threads = kResidentThreads}};
   }
 
   std::optional<gpu::Variable> find_variable(const char* name) override {
@@ -105,6 +134,7 @@ class Code final : public gpu::Code {
   }
 
   std::unique_ptr<backend::Module> object_;
+  std::string resources_;
   const Image& image_;
   const check::Image* checks_;
   std::deque<Handle> handles_;
@@ -165,10 +195,13 @@ base::Status Device::load_code(backend::Image image, std::unique_ptr<gpu::Code>&
   std::vector<std::byte> compiled;
   std::unique_ptr<backend::Module> object;
   engine();  // The image links with it.
-  base::Status status = gpu::compile(image, DeviceChecker::exists() ? "check" : "sim", compiled);
+  const bool is_counted = costs_folder() != nullptr;
+  const char* target = DeviceChecker::exists() ? "check" : (is_counted ? "count" : "sim");
+  base::Status status = gpu::compile(image, target, compiled);
   if (status.ok()) status = hosted::load_module(compiled, object);
   if (!status.ok()) return status;
-  auto loaded = std::make_unique<Code>(std::move(object), owner_);
+  auto loaded =
+      std::make_unique<Code>(std::move(object), owner_, is_counted ? measure_resources(image) : "");
   if (loaded->checks() != nullptr) DeviceChecker::get().note_image(number(), *loaded->checks());
   vendor_ = loaded->vendor();
   code = std::move(loaded);
@@ -196,7 +229,20 @@ base::Status Device::execute(const backend::Launch& launch) {
       // Such a kernel is one region, whose barriers every thread must reach.
       .has_strict_barriers = dispatch.kernel->environment.mode == abi::KernelMode::kSpmd};
   Outcome outcome;
-  if (handle.checks == nullptr) {
+  if (handle.costs != nullptr) {
+    gpu::Limits largest = limits();
+    largest.processors = UINT16_MAX;
+    const gpu::Geometry widest =
+        gpu::choose_geometry(launch, dispatch.kernel->environment,
+                             dispatch.kernel->function.occupancy, largest, preferences());
+    engine().run_counted({.folder = costs_folder(),
+                          .table = handle.costs,
+                          .trip_count = launch.trip_count,
+                          .processors = kProcessors,
+                          .most_teams = widest.teams[0],
+                          .resources = handle.resources},
+                         simulated, outcome);
+  } else if (handle.checks == nullptr) {
     engine().run(simulated, outcome);
   } else {
     DeviceChecker::get().run({.device = number(),

@@ -17,6 +17,7 @@ Engine load_engine() {
     function = reinterpret_cast<Function>(dlsym(library, name));
   };
   find(loaded.run, "gantry_sim_run");
+  find(loaded.run_counted, "gantry_sim_run_counted");
   find(loaded.set_owner, "gantry_sim_set_owner");
   find(loaded.allocate, "gantry_sim_allocate");
   find(loaded.free, "gantry_sim_free");

@@ -1,4 +1,5 @@
 #include "report/advisor.h"
+#include "model/estimate.h"
 
 #include <algorithm>
 #include <functional>
@@ -101,6 +102,14 @@ void take_unread(DeviceState& device, uint64_t address, uint64_t bytes, const Vi
   }
 }
 
+/// The operation that is wasted.
+Kind kind_of(Waste waste) {
+  if (waste == Waste::kFetchedAgain || waste == Waste::kFetchedUnchanged) return Kind::kFromDevice;
+  if (waste == Waste::kRepeatedAllocation || waste == Waste::kUnusedAllocation)
+    return Kind::kAllocate;
+  return waste >= Waste::kShortLaunches ? Kind::kKernel : Kind::kToDevice;
+}
+
 }  // namespace
 
 class Advisor::State {
@@ -112,12 +121,13 @@ class Advisor::State {
 
  private:
   void use_device(DeviceState& device, Nanoseconds until);
-  void launch(const Operation& kernel);
-  void allocate(const DataOperation& operation);
-  void free(const DataOperation& operation);
+  void launch(const Entry& entry);
+  void allocate(const DataOperation& operation, Nanoseconds time);
+  void free(const DataOperation& operation, Nanoseconds time);
   void judge_allocation(const DeviceState& device, const Allocation& allocation);
   std::optional<Waste> judge_contents(const DataOperation& transfer);
-  void transfer(const DataOperation& transfer);
+  void transfer(const DataOperation& transfer, Nanoseconds time);
+  Changes& changes_of(SiteId site);
   Advice& blame(Waste waste, const Cost& cost);
   void price_short_launches();
   bool is_worth_giving(const Advice& advice) const;
@@ -129,6 +139,8 @@ class Advisor::State {
   History<bool> allocations_seen_;
   std::map<std::pair<SiteId, int>, uint64_t> short_launches_;
   std::map<std::pair<Waste, SiteId>, Advice> advice_;
+  std::map<std::pair<SiteId, Kind>, uint64_t> occasions_;
+  std::map<std::string_view, Changes> changes_;
   Nanoseconds device_time_ = 0;
   bool has_forgotten_ = false;
 };
@@ -150,16 +162,21 @@ void Advisor::State::use_device(DeviceState& device, Nanoseconds until) {
   device.unread.clear();
 }
 
-void Advisor::State::launch(const Operation& kernel) {
+void Advisor::State::launch(const Entry& entry) {
+  const auto& kernel = entry.as<Operation>();
   DeviceState& device = devices_[kernel.device];
-  device.quickest_launch = std::min(device.quickest_launch, kernel.end - kernel.begin);
-  const Nanoseconds time = device_time(kernel);
-  if (time < kShortKernel) {
+  const Nanoseconds time = entry.cost();
+  constexpr auto kModelledLaunch = static_cast<Nanoseconds>(kLaunchSeconds * base::kSecond);
+  device.quickest_launch = std::min(
+      device.quickest_launch, entry.modelled_time ? kModelledLaunch : kernel.end - kernel.begin);
+  // The model's time includes the launch, which must then be most of it.
+  if (time < (entry.modelled_time ? kModelledLaunch * 5 / 4 : kShortKernel)) {
     ++short_launches_[{kernel.site, kernel.device}];
     return;
   }
   const auto known = recording_.devices().find(kernel.device);
-  if (known == recording_.devices().end() || kernel.teams == 0) return;
+  if (known == recording_.devices().end() || kernel.teams == 0 || known->second.is_simulated())
+    return;
   // On the CPU device one team can use every processor.
   const bool has_narrow_teams = !known->second.type.starts_with("cpu") ||
                                 kernel.detail == static_cast<uint8_t>(TeamSize::kOneThread);
@@ -172,7 +189,7 @@ void Advisor::State::launch(const Operation& kernel) {
   advice.processors = processors;
 }
 
-void Advisor::State::allocate(const DataOperation& operation) {
+void Advisor::State::allocate(const DataOperation& operation, Nanoseconds time) {
   if (operation.device_address == 0) return;
   DeviceState& device = devices_[operation.device];
   // Memory from omp_target_alloc belongs to no host data. It repeats if its call has freed one.
@@ -182,14 +199,14 @@ void Advisor::State::allocate(const DataOperation& operation) {
   const std::optional<bool> was_freed = allocations_seen_.exchange(key, is_mapped);
   device.allocations[operation.device_address] = {.cost = {.site = operation.site,
                                                            .bytes = operation.bytes,
-                                                           .time = operation.end - operation.begin,
+                                                           .time = time,
                                                            .is_mapping = is_mapped},
                                                   .uses_before = device.uses,
                                                   .is_repeat = was_freed.value_or(false),
                                                   .is_used = device.busy_until > operation.begin};
 }
 
-void Advisor::State::free(const DataOperation& operation) {
+void Advisor::State::free(const DataOperation& operation, Nanoseconds time) {
   DeviceState& device = devices_[operation.device];
   auto entry = device.allocations.extract(operation.device_address);
   if (entry.empty()) return;
@@ -200,7 +217,7 @@ void Advisor::State::free(const DataOperation& operation) {
   }
   take_unread(device, operation.device_address, cost.bytes,
               [&](const Cost& sent, bool /*is_inside*/) { blame(Waste::kSentUnused, sent); });
-  cost.time += operation.end - operation.begin;
+  cost.time += time;
   judge_allocation(device, entry.mapped());
 }
 
@@ -212,9 +229,20 @@ void Advisor::State::judge_allocation(const DeviceState& device, const Allocatio
   }
 }
 
+/// Sites share a history if they name one array, whatever section of it.
+Changes& Advisor::State::changes_of(SiteId site) {
+  const std::string_view name = recording_.sites()[site].variable;
+  return changes_[name.substr(0, name.find_first_of("[("))];
+}
+
 std::optional<Waste> Advisor::State::judge_contents(const DataOperation& transfer) {
-  if (transfer.detail != static_cast<uint8_t>(Contents::kHashed)) return std::nullopt;
   const bool is_sending = transfer.kind == Kind::kToDevice;
+  Changes& changes = changes_of(transfer.site);
+  bool& has_changed = is_sending ? changes.changes_on_host : changes.changes_on_device;
+  if (transfer.detail != static_cast<uint8_t>(Contents::kHashed)) {
+    has_changed = true;
+    return std::nullopt;
+  }
   const uint64_t range =
       mix({transfer.host_address, transfer.bytes, static_cast<uint64_t>(transfer.device)});
   const bool was_seen =
@@ -222,6 +250,7 @@ std::optional<Waste> Advisor::State::judge_contents(const DataOperation& transfe
       contents_seen_.exchange(mix({range, transfer.hash, is_sending ? 1U : 0U}), true).has_value();
   const std::optional<LastTransfer> last =
       last_transfers_.exchange(range, {.direction = transfer.kind, .hash = transfer.hash});
+  has_changed |= last ? last->hash != transfer.hash : !is_sending;
   if (!last) return std::nullopt;
 
   if (last->hash != transfer.hash) {
@@ -235,9 +264,9 @@ std::optional<Waste> Advisor::State::judge_contents(const DataOperation& transfe
   return was_seen ? Waste::kSentAgain : Waste::kSentBackUnchanged;
 }
 
-void Advisor::State::transfer(const DataOperation& transfer) {
+void Advisor::State::transfer(const DataOperation& transfer, Nanoseconds time) {
   DeviceState& device = devices_[transfer.device];
-  Cost cost{.site = transfer.site, .bytes = transfer.bytes, .time = device_time(transfer)};
+  Cost cost{.site = transfer.site, .bytes = transfer.bytes, .time = time};
   if (const auto found = device.allocations.find(transfer.device_address);
       found != device.allocations.end()) {
     const Cost& made = found->second.cost;
@@ -267,14 +296,15 @@ void Advisor::State::add(const Entry& entry) {
   const Event& event = entry.event;
   if (event.kind == Kind::kKernel) use_device(devices_[event.device], event.end);
   if (event.kind < Kind::kKernel || entry.is_unfinished) return;
-  device_time_ += device_time(entry.as<Operation>());
-  if (event.kind == Kind::kKernel) return launch(entry.as<Operation>());
+  device_time_ += entry.cost();
+  ++occasions_[{event.site, event.kind}];
+  if (event.kind == Kind::kKernel) return launch(entry);
 
   const auto& operation = entry.as<DataOperation>();
-  if (event.kind == Kind::kAllocate) return allocate(operation);
-  if (event.kind == Kind::kFree) return free(operation);
+  if (event.kind == Kind::kAllocate) return allocate(operation, entry.cost());
+  if (event.kind == Kind::kFree) return free(operation, entry.cost());
   if (event.kind == Kind::kBetweenDevices) use_device(devices_[operation.source_device], 0);
-  transfer(operation);
+  transfer(operation, entry.cost());
 }
 
 // The quickest launch on a device is the best measure of what any launch costs there.
@@ -309,7 +339,9 @@ Findings Advisor::State::finish() {
   Findings findings{.has_forgotten = has_forgotten_ || last_transfers_.has_forgotten() ||
                                      contents_seen_.has_forgotten() ||
                                      allocations_seen_.has_forgotten()};
-  for (const auto& [key, advice] : advice_) {
+  for (auto& [key, advice] : advice_) {
+    advice.occasions = occasions_[{advice.site, kind_of(advice.waste)}];
+    advice.history = changes_of(advice.site);
     if (is_worth_giving(advice)) findings.advice.push_back(advice);
   }
   std::ranges::sort(findings.advice, std::greater(), &Advice::saving);

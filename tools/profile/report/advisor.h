@@ -27,6 +27,12 @@ enum class Waste : uint8_t {
 /// A kernel that takes less than this takes less than a GPU needs to launch it.
 inline constexpr Nanoseconds kShortKernel = 10 * base::kMicrosecond;
 
+/// What has been seen of a variable's contents.
+struct Changes {
+  bool changes_on_host = false;    ///< It was sent with other bytes than it last had.
+  bool changes_on_device = false;  ///< It was fetched so.
+};
+
 /// One kind of waste at one site.
 struct Advice {
   Waste waste;
@@ -37,6 +43,8 @@ struct Advice {
   bool is_mapping = false;  ///< The construct mapped the data, and did not find it on the device.
   uint32_t teams = 0;       ///< For kFewTeams, the most that it had, and what the device can run.
   int processors = 0;
+  uint64_t occasions = 0;  ///< How often the site did such an operation, wasted or not.
+  Changes history = {};
 };
 
 struct Findings {

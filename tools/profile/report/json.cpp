@@ -1,6 +1,10 @@
 #include "report/json.h"
 
+#include <algorithm>
+#include <cmath>
+#include <fstream>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <utility>
 
 #include "tools/common/terminal.h"
@@ -34,7 +38,45 @@ const char* direction_name(Kind direction) {
   return direction == Kind::kToDevice ? "to_device" : "from_device";
 }
 
-void add_totals(const Totals& totals, const std::vector<Site>& sites, Json& process) {
+Json counts_json(const Counts& counts, Json fields) {
+  for (const auto& [name, field] : kCountFields)
+    fields[name] =
+        field == &Counts::seconds ? Json(counts.*field) : Json(std::llround(counts.*field));
+  fields["active_lanes"] = counts.active_share();
+  return fields;
+}
+
+Json line_json(const LineCosts& costs, Json fields) {
+  Json line = counts_json(costs.all, std::move(fields));
+  line["variables"] = Json::array();
+  for (const auto& [name, counts] : costs.variables)
+    line["variables"].push_back(counts_json(counts, {{"variable", or_null(name)}}));
+  return line;
+}
+
+Json costs_json(const KernelCosts& costs) {
+  const bool has_registers = costs.registers != 0;
+  Json model =
+      line_json(costs.total, {{"bound", costs.bound()},
+                              {"exact", costs.is_exact},
+                              {"teams", std::llround(costs.teams)},
+                              {"threads", costs.threads},
+                              {"registers", has_registers ? Json(costs.registers) : Json()},
+                              {"spilled_bytes", has_registers ? Json(costs.spilled_bytes) : Json()},
+                              {"occupancy", costs.occupancy},
+                              {"grid_fill", costs.fill}});
+  model["lines"] = Json::array();
+  for (const auto& [place, own] : costs.lines) {
+    model["lines"].push_back(line_json(
+        own,
+        {{"file", or_null(place.file)}, {"line", place.line == 0 ? Json() : Json(place.line)}}));
+  }
+  return model;
+}
+
+void add_totals(const Profile& profile, Json& process) {
+  const Totals& totals = profile.totals;
+  const std::vector<Site>& sites = profile.recording.sites();
   for (const char* list : {"kernels", "transfers", "regions"}) process[list] = Json::array();
   for (const KernelTotal& kernel : totals.kernels) {
     process["kernels"].push_back(
@@ -43,6 +85,8 @@ void add_totals(const Totals& totals, const std::vector<Site>& sites, Json& proc
                                 {"seconds", seconds(kernel.time)},
                                 {"longest_seconds", seconds(kernel.longest)},
                                 {"teams", kernel.most_teams}}));
+    if (const KernelCosts* costs = profile.costs_of(kernel))
+      process["kernels"].back()["model"] = costs_json(*costs);
   }
   for (const TransferTotal& transfer : totals.transfers) {
     Json places = Json::array();
@@ -67,32 +111,83 @@ void add_totals(const Totals& totals, const std::vector<Site>& sites, Json& proc
                             {"seconds", seconds(totals.allocation_time)}};
 }
 
-Json advice_json(const Profile& profile, const Sheet& sheet) {
+Json advice_json(const Sheet& sheet) {
   Json list = Json::array();
-  for (size_t i = 0; i < sheet.tips.size(); ++i) {
-    const Advice& advice = profile.findings.advice[i];
-    const Site& site = profile.recording.sites()[advice.site];
-    list.push_back(at(site, {{"pattern", sheet.tips[i].pattern},
-                             {"saving_seconds", seconds(advice.saving)},
-                             {"variable", or_null(site.variable)},
-                             {"count", advice.count},
-                             {"bytes", advice.bytes},
-                             {"problem", sheet.tips[i].problem},
-                             {"fix", sheet.tips[i].fix}}));
+  for (const Sheet::Tip& tip : sheet.tips) {
+    list.push_back(at(tip.place, {{"pattern", tip.pattern},
+                                  {"saving_seconds", seconds(tip.saving)},
+                                  {"variable", or_null(tip.place.variable)},
+                                  {"count", tip.count},
+                                  {"bytes", tip.bytes},
+                                  {"problem", tip.problem},
+                                  {"fix", tip.fix}}));
   }
   return list;
+}
+
+/// The lines of a kernel that cost anything, with those around them.
+Json listing_json(const Site& site, const KernelCosts& costs, const Gpu& gpu) {
+  constexpr uint32_t kAround = 3;
+  std::map<std::string, std::set<uint32_t>> shown;
+  for (const auto& [place, own] : costs.lines) {
+    if (place.line == 0) continue;
+    for (uint32_t line = place.line - std::min(kAround, place.line - 1); line <= place.line + 1;
+         ++line)
+      shown[place.file].insert(line);
+  }
+  Json rows = Json::array();
+  for (const auto& [file, lines] : shown) {
+    std::ifstream source;
+    if (std::error_code error; std::filesystem::is_regular_file(file, error)) source.open(file);
+    uint32_t read = 0;
+    for (const uint32_t line : lines) {
+      std::string text;
+      for (; read < line && std::getline(source, text); ++read) continue;
+      std::ranges::replace(text, '\t', ' ');
+      std::erase(text, '\r');
+      Json& row = rows.emplace_back(
+          Json{{"place", printable(Site{.file = file, .line = line}.short_place())},
+               {"text", printable(text)}});
+      const auto own = costs.lines.find({file, line});
+      if (own == costs.lines.end()) continue;
+      row["cells"] = cost_cells(own->second.all, gpu);
+      row["share"] = own->second.all.seconds / costs.total.all.seconds;
+    }
+  }
+  return {{"name", printable(site.function + " " + site.short_place())},
+          {"operations", costs.total.all.float32 + costs.total.all.float64},
+          {"bytes", costs.total.all.memory_bytes},
+          {"seconds", costs.total.all.seconds},
+          {"rows", std::move(rows)}};
+}
+
+Json model_for_page(const Profile& profile) {
+  const Gpu& gpu = *profile.modelled.gpu;
+  Json model = {{"gpu", gpu.title},
+                {"bandwidth", gpu.memory_bandwidth},
+                {"float32", gpu.peak(gpu.float32_lanes)},
+                {"float64", gpu.peak(gpu.float64_lanes)},
+                {"kernels", Json::array()}};
+  for (const Sheet::Column& column : cost_columns()) model["headings"].push_back(column.heading);
+  for (const KernelTotal& kernel : profile.totals.kernels) {
+    if (const KernelCosts* costs = profile.costs_of(kernel))
+      model["kernels"].push_back(listing_json(profile.recording.sites()[kernel.site], *costs, gpu));
+  }
+  return model;
 }
 
 Json table_json(const Sheet::Table& table) {
   Json result = {{"title", table.title}};
   for (const Sheet::Column& column : table.columns) {
-    result["columns"].push_back(
-        {{"heading", column.heading}, {"isNumber", column.holds == Sheet::Column::Holds::kNumber}});
+    result["columns"].push_back({{"heading", column.heading},
+                                 {"isNumber", column.holds == Sheet::Column::Holds::kNumber},
+                                 {"isPlace", column.holds == Sheet::Column::Holds::kPlace}});
   }
   for (const Sheet::Row& row : table.rows) {
     Json cells = Json::array();
     for (const std::string& cell : row.cells) cells.push_back(printable(cell));
-    result["rows"].push_back({{"cells", std::move(cells)}, {"sites", row.sites}});
+    result["rows"].push_back(
+        {{"cells", std::move(cells)}, {"sites", row.sites}, {"direction", row.direction}});
   }
   return result;
 }
@@ -117,13 +212,21 @@ std::string summary_json(const Profile& profile, const Sheet& sheet) {
     process["devices"].push_back(
         {{"number", number}, {"type", device.type}, {"processors", device.processors}});
   }
-  add_totals(profile.totals, recording.sites(), process);
-  process["advice"] = advice_json(profile, sheet);
+  if (const Gpu* gpu = profile.modelled.gpu) {
+    process["model"] = {{"gpu", gpu->name},
+                        {"validated", false},
+                        {"warp_size", gpu->rules().warp_size},
+                        {"sector_bytes", gpu->rules().sector_bytes},
+                        {"seconds", seconds(profile.modelled.device_time)}};
+  }
+  add_totals(profile, process);
+  process["advice"] = advice_json(sheet);
   return line_of(process);
 }
 
-std::string page_json(const Recording& recording, const Sheet& sheet, std::span<const Track> tracks,
+std::string page_json(const Profile& profile, const Sheet& sheet, std::span<const Track> tracks,
                       std::span<const Label> labels) {
+  const Recording& recording = profile.recording;
   Json page = {{"title", printable(sheet.title)},
                {"overview", sheet.overview},
                {"duration", recording.end() - recording.start()}};
@@ -132,10 +235,10 @@ std::string page_json(const Recording& recording, const Sheet& sheet, std::span<
   for (const std::string& note : sheet.notes) page["notes"].push_back(printable(note));
   for (const Sheet::Table& table : sheet.tables) page["tables"].push_back(table_json(table));
   for (const Sheet::Tip& tip : sheet.tips) {
-    page["tips"].push_back({{"saving", tip.saving},
-                            {"place", printable(tip.place)},
+    page["tips"].push_back({{"saving", duration_text(tip.saving)},
+                            {"place", printable(tip.place.place())},
                             {"problem", printable(tip.problem)},
-                            {"fix", tip.fix},
+                            {"fix", printable(tip.fix)},
                             {"site", tip.site}});
   }
   for (const Track& track : tracks) {
@@ -143,12 +246,15 @@ std::string page_json(const Recording& recording, const Sheet& sheet, std::span<
   }
   for (const Label& label : labels) {
     const Site& site = recording.sites()[label.site];
-    page["labels"].push_back({{"name", printable(label.name(site))},
-                              {"place", label.site == 0 ? "" : printable(site.place())},
-                              {"category", label.category()},
-                              {"unit", label.unit() == nullptr ? "" : label.unit()},
-                              {"site", label.site}});
+    page["labels"].push_back(
+        {{"name", printable(label.name(site))},
+         {"place", label.site == 0 ? "" : printable(site.place())},
+         {"category", label.category()},
+         {"unit", label.unit() == nullptr ? "" : label.unit()},
+         {"direction", is_transfer(label.kind) ? direction_text(label.kind) : ""},
+         {"site", label.site}});
   }
+  if (profile.modelled.gpu != nullptr) page["model"] = model_for_page(profile);
   return line_of(page);
 }
 

@@ -17,7 +17,7 @@ std::string json_string(std::string_view text);
 std::string summary_json(const Profile& profile, const Sheet& sheet);
 
 /// What the page shows, but for the slices, which name a label by its index.
-std::string page_json(const Recording& recording, const Sheet& sheet, std::span<const Track> tracks,
+std::string page_json(const Profile& profile, const Sheet& sheet, std::span<const Track> tracks,
                       std::span<const Label> labels);
 
 }  // namespace gantry::profile

@@ -19,6 +19,6 @@ std::string summary_text(const Sheet& sheet, const command::Palette& palette, Ex
 Nanoseconds write_trace(const Recording& recording, uint64_t most_events, std::FILE* file);
 
 /// Writes a page that needs no other file.
-void write_page(const Recording& recording, Sheet sheet, uint64_t most_events, std::FILE* file);
+void write_page(const Profile& profile, Sheet sheet, uint64_t most_events, std::FILE* file);
 
 }  // namespace gantry::profile

@@ -25,7 +25,8 @@ void write_as_script(std::string_view json, std::FILE* file) {
 
 }  // namespace
 
-void write_page(const Recording& recording, Sheet sheet, uint64_t most_events, std::FILE* file) {
+void write_page(const Profile& profile, Sheet sheet, uint64_t most_events, std::FILE* file) {
+  const Recording& recording = profile.recording;
   constexpr std::string_view kMark = "@PROFILE@";
   const std::string_view page(reinterpret_cast<const char*>(kPage), sizeof kPage);
   const size_t mark = page.find(kMark);
@@ -50,7 +51,7 @@ void write_page(const Recording& recording, Sheet sheet, uint64_t most_events, s
   std::fputs("],\n\"sheet\":", file);
   if (timeline.resolution() != 0)
     sheet.notes.push_back(crowding_note(recording, timeline.resolution()));
-  write_as_script(page_json(recording, sheet, timeline.tracks(), labels), file);
+  write_as_script(page_json(profile, sheet, timeline.tracks(), labels), file);
   std::fputc('}', file);
   const std::string_view rest = page.substr(mark + kMark.size());
   std::fwrite(rest.data(), 1, rest.size(), file);

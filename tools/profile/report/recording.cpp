@@ -12,6 +12,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "abi/device_runtime.h"
 #include "base/diagnostics.h"
 #include "base/text.h"
 
@@ -125,7 +126,7 @@ std::optional<Header> read_header(const base::File& file) {
 }
 
 Recording::Recording(const std::filesystem::path& path)
-    : file_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+    : path_(path), file_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
   struct stat status = {};
   if (fstat(file_.descriptor(), &status) != 0) {
     const int error = access(path.c_str(), R_OK) != 0 ? errno : EIO;
@@ -187,7 +188,19 @@ void Recording::number_sites(const std::map<SiteId, RawSite>& raw) {
     const auto [entry, is_new] = numbers.try_emplace(site, sites_.size());
     if (is_new) sites_.push_back(site);
     site_numbers_[id] = entry->second;
+    const auto& texts = raw.at(id).texts;
+    if (texts[SiteEvent::kVariable].empty())
+      kernel_sites_.try_emplace(texts[SiteEvent::kKernelName], entry->second);
   }
+}
+
+std::optional<SiteId> Recording::site_of_kernel(const std::string& name) const {
+  auto found = kernel_sites_.find(name);
+  if (found == kernel_sites_.end() && name.ends_with(abi::device::kDirectSuffix)) {
+    found = kernel_sites_.find(
+        name.substr(0, name.size() - std::string_view(abi::device::kDirectSuffix).size()));
+  }
+  return found != kernel_sites_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 void Recording::normalise(Event& event) const {

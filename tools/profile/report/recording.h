@@ -21,6 +21,14 @@ struct Entry {
   const Event& event;
   int64_t thread;
   bool is_unfinished;  ///< It then ends with the recording.
+  std::optional<Nanoseconds> modelled_time = {};
+
+  /// What an operation has cost: its device's time, or for memory the host's.
+  Nanoseconds cost() const {
+    if (modelled_time) return *modelled_time;
+    if (event.kind == Kind::kAllocate || event.kind == Kind::kFree) return event.end - event.begin;
+    return as<Operation>().device_end - as<Operation>().device_begin;
+  }
 
   template <class E>
   const E& as() const {
@@ -28,14 +36,11 @@ struct Entry {
   }
 };
 
-/// How long a kernel or a transfer kept its device busy.
-inline Nanoseconds device_time(const Operation& operation) {
-  return operation.device_end - operation.device_begin;
-}
-
 struct Device {
   std::string type;
   int processors = 0;
+
+  bool is_simulated() const { return type.starts_with("sim"); }
 };
 
 /// The header of the file, or nothing if it is not a recording of this version.
@@ -46,6 +51,7 @@ class Recording {
   /// Throws std::runtime_error if the file is no recording.
   explicit Recording(const std::filesystem::path& path);
 
+  const std::filesystem::path& path() const { return path_; }
   const Header& header() const { return header_; }
   std::string program() const;
   Nanoseconds start() const { return header_.start; }
@@ -62,6 +68,8 @@ class Recording {
   /// Sites that read the same have one number. 0 is the unknown site.
   const std::vector<Site>& sites() const { return sites_; }
 
+  std::optional<SiteId> site_of_kernel(const std::string& name) const;
+
   /// Visits the events of all threads, in the order in which they began.
   void replay(base::FunctionRef<void(const Entry&)> visit) const;
 
@@ -70,6 +78,7 @@ class Recording {
   void number_sites(const std::map<SiteId, RawSite>& raw);
   void normalise(Event& event) const;
 
+  std::filesystem::path path_;
   base::File file_;
   Header header_{};
   uint64_t chunk_count_ = 0;
@@ -81,6 +90,7 @@ class Recording {
   std::map<int, Device> devices_;
   std::vector<Site> sites_;
   std::unordered_map<SiteId, SiteId> site_numbers_;
+  std::map<std::string, SiteId> kernel_sites_;
 };
 
 }  // namespace gantry::profile

@@ -64,9 +64,10 @@ std::string tips_text(const Sheet& sheet, const command::Palette& palette, Exten
   std::string text = palette.paint(Style::kHeading, "   SAVES  ADVICE") + "\n";
   for (size_t i = 0; i < shown; ++i) {
     const Sheet::Tip& tip = sheet.tips[i];
-    const std::string place = shortened(tip.place, Holds::kPlace, extent);
-    text += palette.paint(Style::kWarning, format("%8s", tip.saving.c_str())) + "  " +
-            command::printable(place + ": " + tip.problem) + "\n          fix: " + tip.fix + "\n";
+    const std::string place = shortened(tip.place.place(), Holds::kPlace, extent);
+    text += palette.paint(Style::kWarning, format("%8s", duration_text(tip.saving).c_str())) +
+            "  " + command::printable(place + ": " + tip.problem) +
+            "\n          fix: " + command::printable(tip.fix) + "\n";
   }
   return text + left_out(shown, count, palette);
 }

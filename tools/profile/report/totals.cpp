@@ -29,17 +29,17 @@ void Tally::add(const Entry& entry) {
     const KernelTotal none{.site = event.site, .device = event.device};
     KernelTotal& total = kernels_.try_emplace({event.site, event.device}, none).first->second;
     ++total.count;
-    total.time += device_time(kernel);
-    total.longest = std::max(total.longest, device_time(kernel));
+    total.time += entry.cost();
+    total.longest = std::max(total.longest, entry.cost());
     total.most_teams = std::max(total.most_teams, kernel.teams);
   } else if (is_transfer(event.kind)) {
     TransferTotal& total = transfers_[{event.site, event.kind}];
     ++total.count;
     total.bytes += entry.as<DataOperation>().bytes;
-    total.time += device_time(entry.as<Operation>());
+    total.time += entry.cost();
   } else if (event.kind == Kind::kAllocate || event.kind == Kind::kFree) {
     totals_.allocations += event.kind == Kind::kAllocate ? 1 : 0;
-    totals_.allocation_time += event.end - event.begin;
+    totals_.allocation_time += entry.cost();
   } else if (event.kind == Kind::kRegion) {
     add_region(entry.as<Region>());
   } else if (event.kind == Kind::kMember) {

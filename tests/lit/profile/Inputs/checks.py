@@ -21,6 +21,7 @@ SOURCE = (HERE / "cases.c").read_text().splitlines()
 LINES = {text.split("// @")[1]: i + 1 for i, text in enumerate(SOURCE) if "// @" in text}
 MARKS = {line: mark for mark, line in LINES.items()}
 ARRAY_BYTES = 4 * 4096
+REPORT = [GANTRY, "report", "--least-saving", "0"]
 
 
 class Case(unittest.TestCase):
@@ -51,6 +52,7 @@ class Case(unittest.TestCase):
         return output, errors
 
     def processes(self, case, *options, **settings):
+        options = ("--least-saving", "0", *options)
         command = [GANTRY, "profile", "--json", *options, "--", PROGRAM, *case.split()]
         self.output, self.errors = self.execute(*command, **settings)
         return json.loads(self.output.splitlines()[-1])["processes"]
@@ -97,8 +99,8 @@ def counts(rows):
 
 
 def advice(profile):
-    """All but that on launches, which depends on the machine's speed."""
-    tips = [tip for tip in profile["advice"] if tip["pattern"] != "small_launch"]
+    """That on data. The rest depends on the machine's speed, or on the model."""
+    tips = [tip for tip in profile["advice"] if tip["bytes"] > 0]
     return {(t["pattern"], t["variable"], MARKS.get(t["line"]), t["count"]) for t in tips}
 
 
@@ -194,15 +196,16 @@ class Host(Case):
         self.assertIn("wait at barrier", names)
 
     def test_summary_fits_a_screen(self):
-        output, errors = self.execute(GANTRY, "profile", "--", PROGRAM, "wasteful", "7", status=7)
+        command = [GANTRY, "profile", "--least-saving", "0"]
+        output, errors = self.execute(*command, "--", PROGRAM, "wasteful", "7", status=7)
         self.assertEqual(output, "")
         self.assertLessEqual(len(errors.splitlines()), 30)
         self.assertRegex(errors, rf"cases.c:{LINES['loop']} +wasteful +10 ")
         self.assertRegex(errors, r"and \d more \(see --all\)")
-        self.execute(GANTRY, "profile", "--all", "-o", "all.txt", "--", PROGRAM, "wasteful")
+        self.execute(*command, "--all", "-o", "all.txt", "--", PROGRAM, "wasteful")
         text = (self.folder / "all.txt").read_text()
         self.assertRegex(text, r"table +to device +10 +160 KiB ")
-        self.assertRegex(text, r"'table' is sent again with the same bytes \(9 times.*\n +fix: map")
+        self.assertRegex(text, r"'table' is sent again with the same bytes \(9 times.*\n +fix: unl")
 
     def test_crash(self):
         profile = self.profile("crash", "--trace", "t.json", status=-signal.SIGSEGV)
@@ -264,7 +267,7 @@ class Host(Case):
 
     def test_damaged_recordings(self):
         kept = self.profile("deferred", "--keep", "kept")
-        output, _ = self.execute(GANTRY, "report", "--json", "kept")
+        output, _ = self.execute(*REPORT, "--json", "kept")
         self.assertEqual(json.loads(output)["processes"], [kept])
         whole = next(self.folder.glob("kept/*/*")).read_bytes().rstrip(b"\0")
         used = [i for i in range(16 << 10, len(whole)) if whole[i] != 0]
@@ -274,7 +277,7 @@ class Host(Case):
             for place in dice.sample(used, 30):
                 data[place : place + 1] = [dice.choice([0, 255, dice.randrange(16)])]
             (self.folder / f"kept/{i}.recording").write_bytes(data)
-        output, _ = self.execute(GANTRY, "report", "--json", "--trace", "t.json", "kept")
+        output, _ = self.execute(*REPORT, "--json", "--trace", "t.json", "kept")
         whole_ones = [p for p in json.loads(output)["processes"] if p["complete"]]
         self.assertEqual(whole_ones, [kept])
         for name in self.files():
@@ -284,7 +287,7 @@ class Host(Case):
         """What users kept has to open in every release. This is the case "wasteful"."""
         recording = gzip.decompress((HERE / "format1.recording.gz").read_bytes())
         (self.folder / "old.recording").write_bytes(recording)
-        output, _ = self.execute(GANTRY, "report", "--json", "--trace", "t.json", "old.recording")
+        output, _ = self.execute(*REPORT, "--json", "--trace", "t.json", "old.recording")
         (profile,) = json.loads(output)["processes"]
         self.assertEqual((profile["complete"], profile["events"]), (True, 136))
         kernels = {(k["function"], k["line"], k["count"]) for k in profile["kernels"]}
@@ -303,6 +306,7 @@ class Host(Case):
             ("profile --html . -- echo ran", 1, "cannot write '.': Is a directory"),
             ("profile --html a --trace ./a -- echo ran", 1, "named for two different outputs"),
             ("profile --timeline-events 0 -- echo ran", 2, "--timeline-events"),
+            ("profile --gpu h1000 -- echo ran", 2, "'h1000' is not one of h100, a100"),
             ("profile -- ./missing", 127, "cannot run './missing'"),
             ("profile -- false", 1, "'false' left no profile"),
             ("report missing", 1, "cannot read 'missing': No such file"),

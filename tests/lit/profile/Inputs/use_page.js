@@ -14,7 +14,7 @@ function useThePage() {
       new Type(name, {clientX: corner.left + x, clientY: corner.top + y, ...more}));
   const range = () => byId("range").textContent;
   const everything = range();
-  const kernel = ordered.at(-1).rows[0].findLast((slice) => slice.label.category === "kernel");
+  const kernel = ordered[0].rows[0].findLast((slice) => slice.label.category === "kernel");
   const y = yOf(kernel.track, 0) + 2;
 
   send(WheelEvent, "wheel", 400, y, {deltaY: -300});
@@ -31,7 +31,7 @@ function useThePage() {
   const isInView = () => view.begin <= kernel.begin && kernel.end <= view.begin + view.length;
   check(!isInView(), "the kernel is out of view");
   cells.find((cell) => cell.textContent === "names").click();
-  check(isInView() && view.sites.has(kernel.label.site), "a row finds its events");
+  check(isInView() && isChosen(kernel), "a row finds its events");
   showAround(kernel.begin, kernel.end);
   const x = Math.round(xOf((kernel.begin + kernel.end) / 2));
   const pixel = [...pen.getImageData(x, y - 1, 1, 1).data];
@@ -39,6 +39,32 @@ function useThePage() {
   send(PointerEvent, "pointermove", x, y);
   check(byId("tip").textContent.includes(file), "pointing gives the kernel's place");
   check(byId("tip").textContent.includes("after main thread submitted it"), "and its origin");
+  const key = (name) => canvas.dispatchEvent(new KeyboardEvent("keydown", {key: name, bubbles: true}));
+  const tip = byId("tip");
+  for (let i = 0; i < 8; i++) key("ArrowLeft");
+  check(view.hovered !== kernel, "the tooltip follows a move by keyboard");
+  key("Escape");
+  check(view.chosen === null && !document.querySelector(".chosen"), "Esc ends the dimming");
+  canvas.dispatchEvent(new PointerEvent("pointerleave"));
+  key("N");
+  const first = view.hovered;
+  key("n");
+  check(!tip.hidden && view.hovered !== first, "keys pin one slice after another");
+  check(getComputedStyle(tip).pointerEvents !== "none", "a pinned tooltip can be selected");
+  const box = tip.getBoundingClientRect();
+  check(box.left >= 0 && box.right <= innerWidth && box.bottom <= innerHeight, "it is in the window");
+
+  cells.find((cell) => cell.textContent === "to device").click();
+  const chosen = tracks.flatMap((track) => track.rows.flat()).filter(isChosen);
+  check(chosen.length > 0 && chosen.every((slice) => slice.label.direction === "to device"),
+        "a transfer's row has one direction");
+  byId("zoom-all").click();
+  check(view.chosen === null, "showing all ends the dimming");
+  check(getComputedStyle(document.querySelector(".folder")).display === "none", "no folders here");
+  if (sheet.model) {
+    const code = [...document.querySelectorAll(".listing .faint")];
+    check(code.length > 0 && document.querySelector("svg .roof"), "source and roofline are there");
+  }
   return "passed";
 }
 

@@ -1,8 +1,9 @@
-// Where in the user's source an instruction comes from.
+#include "simulator/lowering/places.h"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/DebugInfo.h>
 
-#include "checker/instrumentation/checks.h"
+#include "checker/shadow/image.h"
 
 namespace gantry::jit {
 

@@ -1,4 +1,4 @@
-#include "checker/instrumentation/variables.h"
+#include "simulator/lowering/variables.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
