@@ -5,6 +5,8 @@ if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   return()
 endif()
 
+# The plugins and the device runtime's bitcode suit only the compiler that built them.
+find_program(CMAKE_CXX_COMPILER NAMES clang++-22 clang++ REQUIRED)
 project(Gantry VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "OpenMP runtime with offloading, for stock Clang")
 
@@ -16,8 +18,8 @@ include(cmake/Flags.cmake)
 # ThreadSanitizer cannot follow the engine's fibers, and a cross build has no LLVM to link.
 if(NOT GANTRY_SANITIZE STREQUAL thread AND NOT CMAKE_CROSSCOMPILING)
   set(with_gpus TRUE)
-  include(cmake/Llvm.cmake)
 endif()
+include(cmake/Llvm.cmake)
 
 # All that gets installed, without the tests. Each folder adds its own part.
 add_custom_target(prefix)

@@ -4,6 +4,10 @@ PREFIX ?= /usr/local
 GPU ?= sm_90
 BUILD := build/default
 
+# Where scripts/setup puts conda-forge's packages, if it may not install the system's.
+export GANTRY_TOOLS := $(CURDIR)/build/conda
+export PATH := $(GANTRY_TOOLS)/bin:$(PATH)
+
 .PHONY: build demo test test-all test-aarch64 bench gpu-kit install package lint format clean
 .NOTPARALLEL:
 
@@ -65,7 +69,7 @@ gpu-kit:
 	packaging/gpu-kit/make-kit $(BUILD) --arch $(GPU) $(KIT_OPTIONS)
 
 install: build
-	cmake --install $(BUILD) --prefix "$(PREFIX)"
+	scripts/install $(BUILD) "$(PREFIX)"
 
 package: build
 	@scripts/setup package

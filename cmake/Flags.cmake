@@ -26,7 +26,7 @@ set(standard_headers <algorithm> <array> <atomic> <bit> <cstring> <deque> <funct
 
 # dpkg gives an upgraded header an old date. Ninja then keeps a precompiled header that Clang refuses.
 # So each also includes a file that changes with the installed packages.
-file(TIMESTAMP /var/lib/dpkg/status packages_changed)
+file(TIMESTAMP /var/lib/dpkg/status packages_changed)  # Empty where there is no dpkg.
 file(CONFIGURE OUTPUT installed_packages.h CONTENT "// As of ${packages_changed}\n")
 list(APPEND standard_headers ${PROJECT_BINARY_DIR}/installed_packages.h)
 

@@ -26,7 +26,8 @@ void reset() {
   used = 0;
 }
 
-/// For a lean or bare kernel, which calls no reset(). Each thread calls it, and then all use the heap.
+/// For a lean or bare kernel, which calls no reset(). Each thread calls it, and then all use the
+/// heap.
 GANTRY_KEPT_API [[gnu::always_inline]] void __gantry_disown_stack() { owner = UINT32_MAX; }
 
 // The optimiser finds these two by name, and makes most pairs into plain variables.

@@ -34,6 +34,7 @@ set(version_nodes "${version_nodes}" PARENT_SCOPE)  # For the stubs.
 file(GLOB_RECURSE entry_sources CONFIGURE_DEPENDS entry/*.cpp ompt/*.cpp)
 add_library(gantry SHARED ${entry_sources} ${version_script})
 target_compile_definitions(gantry PRIVATE GANTRY_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(ompt/discovery.cpp PROPERTIES COMPILE_DEFINITIONS GANTRY_LLVM_ROOT="${llvm_root}")
 target_compile_options(gantry PRIVATE ${runtime_options})
 target_link_libraries(gantry PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,gantry_core>)
 target_precompile_headers(gantry PRIVATE ${standard_headers} <base/settings.h>
@@ -49,9 +50,14 @@ target_link_options(gantry PRIVATE
   LINKER:--undefined-version
   # Worker threads outlive a dlclose of the last OpenMP library, so their code must too.
   LINKER:-z,nodelete
-  # Start-up: no look-ups of the library's own names, and compact relocations.
-  LINKER:-Bsymbolic
-  LINKER:-z,pack-relative-relocs)
+  # Start-up: no look-ups of the library's own names.
+  LINKER:-Bsymbolic)
+# Compact relocations shorten it too, but only the loader of glibc 2.36 and later reads them.
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(DT_RELR elf.h GANTRY_HAS_RELR)
+if(GANTRY_HAS_RELR)
+  target_link_options(gantry PRIVATE LINKER:-z,pack-relative-relocs)
+endif()
 target_link_options(gantry PRIVATE ${self_contained})
 
 add_dependencies(prefix gantry)

@@ -2,7 +2,7 @@
 
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
-find_program(GANTRY_LIT lit HINTS /usr/lib/llvm-22/bin REQUIRED)
+find_program(GANTRY_LIT lit HINTS ${GANTRY_LLVM_TOOLS} REQUIRED)
 
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 if(GANTRY_SANITIZE STREQUAL thread)
@@ -39,7 +39,7 @@ set(unit_environment RC_PARAMS=seed=1 ASAN_OPTIONS=detect_stack_use_after_return
 set_tests_properties(unit PROPERTIES TIMEOUT 120 ENVIRONMENT "${unit_environment}")
 
 function(add_lit_test name)
-  add_test(NAME ${name} COMMAND ${GANTRY_LIT} --succinct --verbose --no-progress-bar
+  add_test(NAME ${name} COMMAND ${GANTRY_LIT} --succinct --verbose --no-progress-bar --show-unsupported
            --param prefix=${PROJECT_BINARY_DIR} ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()

@@ -133,7 +133,11 @@ void compare_asserting(const Cuda& cuda, Arrays& data, int rounds) {
         .bytes = 2.0 * data.bytes,
         .target = 0.97,
         .gantry = [&] { asserting(data.a, data.b, count); },
-        .cuda = [&] { cuda.run(kernel, {blocks_for(count, kThreads), 1}, {kThreads, 1}, data.a, data.b, count); },
+        .cuda =
+            [&] {
+              cuda.run(kernel, {blocks_for(count, kThreads), 1}, {kThreads, 1}, data.a, data.b,
+                       count);
+            },
         .spoil = [&] { data.spoil(); },
         .is_right = [&] { return data.holds([&](size_t i) { return 2 * data.host_b[i]; }); }},
        rounds);

@@ -35,9 +35,13 @@ inline void check(CUresult result) {
   fail(std::string("the driver says ") + (name != nullptr ? name : "something unknown"));
 }
 
-inline CUdeviceptr address_of(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
+inline CUdeviceptr address_of(const void* pointer) {
+  return reinterpret_cast<CUdeviceptr>(pointer);
+}
 
-inline unsigned blocks_for(size_t count, unsigned threads) { return (count + threads - 1) / threads; }
+inline unsigned blocks_for(size_t count, unsigned threads) {
+  return (count + threads - 1) / threads;
+}
 
 /// Of a grid or a block.
 struct Shape {
@@ -76,8 +80,7 @@ class Cuda {
 
   /// Launches and waits.
   template <class... Arguments>
-  void run(CUfunction function, Shape grid, Shape block,
-           Arguments... arguments) const {
+  void run(CUfunction function, Shape grid, Shape block, Arguments... arguments) const {
     std::array<void*, sizeof...(Arguments)> pointers{&arguments...};
     check(cuLaunchKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z, 0, stream_,
                          pointers.data(), nullptr));

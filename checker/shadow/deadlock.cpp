@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <dlfcn.h>
 #include <csignal>
 #include <cstring>
 #include <filesystem>
@@ -16,6 +17,7 @@
 #include <thread>
 
 #include "base/loader.h"
+#include "base/waiting.h"
 #include "checker/findings/log.h"
 #include "checker/findings/sources.h"
 
@@ -72,24 +74,32 @@ std::optional<Sleepers> look() {
   return sleepers;
 }
 
-constinit Origin* asked_origin = nullptr;
+struct Answer {
+  Origin origin;  ///< The calls in which a sleeping thread is. None if it blocks signals.
+  base::Wait what = base::Wait::kRuntime;
+};
+constinit Answer* answer = nullptr;
+constinit const base::Waiting* (*current_wait)() = nullptr;
 sem_t has_answered;
 
-/// The calls in which a sleeping thread is. None if it blocks signals.
-Origin ask(pid_t thread) {
+Answer ask(pid_t thread) {
   struct sigaction handler{};
   handler.sa_flags = SA_RESTART;
   handler.sa_handler = [](int) {
-    *asked_origin = Origin::of_this_call();
+    answer->origin = Origin::of_this_call();
+    if (const base::Waiting* waiting = current_wait()) answer->what = waiting->what;
     sem_post(&has_answered);
   };
-  asked_origin = new Origin;  // A late answer still needs its place.
+  current_wait =
+      reinterpret_cast<decltype(current_wait)>(dlsym(RTLD_DEFAULT, "gantry_current_wait"));
+  if (current_wait == nullptr) current_wait = []() -> const base::Waiting* { return nullptr; };
+  answer = new Answer;  // A late answer still needs its place.
   sigaction(SIGRTMAX - 1, &handler, nullptr);
   tgkill(getpid(), thread, SIGRTMAX - 1);
   timespec limit{};
   clock_gettime(CLOCK_REALTIME, &limit);
   ++limit.tv_sec;
-  return sem_timedwait(&has_answered, &limit) == 0 ? *asked_origin : Origin{};
+  return sem_timedwait(&has_answered, &limit) == 0 ? *answer : Answer{};
 }
 
 bool waits_in_gantry(const Origin& origin) {
@@ -101,38 +111,22 @@ bool waits_in_gantry(const Origin& origin) {
   return false;
 }
 
-/// Such as "at a barrier".
-std::string wait_at(const Place& place) {
-  constexpr auto kWaits = std::to_array<std::pair<const char*, const char*>>({
-      {"barrier", "at a barrier"},
-      {"task", "for its tasks"},
-      {"_lock", "for a lock"},
-      {"critical", "to enter a critical construct"},
-      {"ordered", "for its turn"},
-      {"parallel", "for the rest of its team"},
-  });
-  for (const auto& [word, text] : kWaits) {
-    if (strcasestr(place.text.c_str(), word) != nullptr) return text;
-  }
-  return "here";
-}
-
 /// Nothing if the program may yet go on.
 std::optional<Finding> describe(const Sleepers& sleepers) {
   const bool has_pollers =
       std::ranges::any_of(sleepers, [](const auto& one) { return one.second.is_polling; });
   Finding finding{.check = Check::kDeadlock};
   for (const auto& [thread, sleeper] : sleepers) {
-    const Origin origin = ask(thread);
+    const auto [origin, what] = ask(thread);
+    const std::string wait = what != base::Wait::kRuntime ? base::describe(what) : "here";
     const Place place = place_of(origin);
     const bool is_in_gantry = waits_in_gantry(origin);
     if (place.line == 0) continue;
     if (!is_in_gantry && has_pollers) return std::nullopt;
     if (is_in_gantry && finding.message.empty()) {
-      finding.message =
-          "a deadlock: this thread waits " + wait_at(place) + ", and no thread can go on";
+      finding.message = "a deadlock: this thread waits " + wait + ", and no thread can go on";
       finding.place = place;
-    } else if (const Note note{"another thread waits " + wait_at(place), place};
+    } else if (const Note note{"another thread waits " + wait, place};
                std::ranges::count(finding.notes, note) == 0) {
       finding.notes.push_back(note);
     }

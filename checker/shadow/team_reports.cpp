@@ -310,12 +310,12 @@ void TeamWatch::report_race(const Access& access, const Conflict& conflict) {
                                  describe(access.site, access.bytes).c_str(),
                                  conflict.address - subject.begin, subject.title.c_str()));
   add_conflict(finding, conflict, *launch_.record);
-  if (conflict.is_under_lock)
+  const Place& other = finding.notes.front().place;
+  if (conflict.is_under_lock) {
     finding.fix =
         "'critical' and locks keep out only the threads of one team: use '#pragma omp atomic', or "
         "a reduction clause";
-  const Place& other = finding.notes.front().place;
-  if (is_in_launch) {
+  } else if (is_in_launch) {
     const bool is_one_line = other.line == finding.place.line && other.file == finding.place.file;
     const bool both_write = conflict.is_write && access.site.has(Site::kWrites);
     const Pattern pattern = !is_one_line ? Pattern::kTwoLines

@@ -12,12 +12,14 @@ add_library(gantry_driver_parts STATIC ${sources} ${PROJECT_SOURCE_DIR}/runtime/
                                        ${PROJECT_SOURCE_DIR}/runtime/base/subprocess.cpp)
 target_link_libraries(gantry_driver_parts PUBLIC gantry_headers)
 target_compile_definitions(gantry_driver_parts PRIVATE GANTRY_HOST_TRIPLE="${host_triple}"
+                                                       GANTRY_LLVM_TOOLS="${GANTRY_LLVM_TOOLS}"
                                                        GANTRY_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}")
 target_precompile_headers(gantry_driver_parts PRIVATE ${standard_headers} <filesystem> <fstream> <set>)
 target_compile_options(gantry_driver_parts PRIVATE -O1 -fno-sanitize=all)
 
 add_executable(gantry_driver main.cpp)
 target_link_libraries(gantry_driver PRIVATE gantry_driver_parts)
+target_compile_definitions(gantry_driver PRIVATE GANTRY_LLVM_TOOLS="${GANTRY_LLVM_TOOLS}")
 target_compile_options(gantry_driver PRIVATE -O1 -fno-sanitize=all)
 # Loading the C++ library would take longer than all the rest.
 target_link_options(gantry_driver PRIVATE -static-libstdc++ -static-libgcc -fno-sanitize=all)

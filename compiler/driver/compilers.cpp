@@ -50,6 +50,16 @@ std::optional<int> release_by_headers(const Path& program) {
   return releases.size() == 1 ? std::optional(*releases.begin()) : std::nullopt;
 }
 
+/// The plugins suit the LLVM that they were built with, which need not be on PATH. A script or a
+/// cache that has the compiler's name there is the user's choice.
+std::optional<Path> find_usual(const Language& language) {
+  const std::optional<Path> on_path = find_program(language.usual_compiler);
+  if (on_path && !release_by_headers(*on_path)) return on_path;
+  const std::optional<Path> own = find_program(
+      language.family == Family::kFlang ? GANTRY_LLVM_TOOLS "/flang" : GANTRY_LLVM_TOOLS "/clang");
+  return own ? own : on_path;
+}
+
 int release_of(const std::string& name, const Path& program) {
   if (const std::optional<int> release = release_by_headers(program)) return *release;
   const int release =
@@ -85,8 +95,8 @@ Compiler describe_compiler(const Language& language, const std::string& name, co
 
 Compiler find_compiler(const Language& language) {
   std::string name = variable(language.variable);
+  const std::optional<Path> path = name.empty() ? find_usual(language) : find_program(name);
   if (name.empty()) name = language.usual_compiler;
-  const std::optional<Path> path = find_program(name);
   if (!path) {
     throw Refusal("cannot find the compiler '" + name + "'. Install it, or name another in " +
                       language.variable + ".",

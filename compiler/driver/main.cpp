@@ -16,7 +16,7 @@ namespace {
 [[noreturn]] void run_real_tool(const Path& name, const Words& arguments) {
   Words command{parent_program().replace_filename(name)};
   // A user who repeats one of the compiler's steps from a shell gets the usual release's.
-  if (!is_present(command[0])) command[0] = name.string() + "-22";
+  if (!is_present(command[0])) command[0] = GANTRY_LLVM_TOOLS / name;
   append(command, arguments);
   become(within_size_limit(command));
 }

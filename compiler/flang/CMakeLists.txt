@@ -26,7 +26,6 @@ add_custom_command(OUTPUT ${folder}/omp_lib.h ${folder}/omp_lib.f90
   VERBATIM)
 
 # If Flang is installed only later, programs get its own modules, which work too.
-find_program(GANTRY_FLANG flang-22)
 if(GANTRY_FLANG)
   set(modules ${folder}/omp_lib.mod ${folder}/omp_lib_kinds.mod)
   add_custom_command(OUTPUT ${modules}
@@ -40,10 +39,11 @@ add_custom_target(omp_lib ALL DEPENDS ${folder}/omp_lib.h ${modules})
 add_dependencies(prefix omp_lib)
 
 # Flang has its own libraries and MLIR's loaded already.
-if(with_gpus AND EXISTS ${llvm_headers}/flang/Frontend/FrontendActions.h AND EXISTS ${llvm_headers}/mlir/IR/Operation.h)
+if(GANTRY_MLIR_HEADERS AND GANTRY_FLANG_HEADERS)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp repairs/*.cpp)
   add_library(flang_plugin MODULE ${sources} ${PROJECT_SOURCE_DIR}/runtime/abi/fortran_name.cpp)
   target_include_directories(flang_plugin PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/runtime)
+  target_include_directories(flang_plugin SYSTEM PRIVATE ${GANTRY_FLANG_HEADERS} ${GANTRY_MLIR_HEADERS})
   target_link_libraries(flang_plugin PRIVATE llvm_api)
   target_compile_definitions(flang_plugin PRIVATE FLANG_LITTLE_ENDIAN=1)
   # MLIR lets nobody replace a dialect's translation, nor LLVM a target's architecture.

@@ -12,7 +12,7 @@ enum class Stage {
   kBeforeOpenMPOpt,     ///< Before each run of OpenMP's optimiser on a module; never at -O0.
   kEndOfCompilation,    ///< On each file's IR after it is optimised, also at -O0.
   kStartOfDeviceLink,   ///< On a GPU's whole program with its runtime, before it is optimised.
-  kAfterLeanKernels,  ///< On the same, once the speed passes have given each kernel its form.
+  kAfterLeanKernels,    ///< On the same, once the speed passes have given each kernel its form.
   kEndOfDeviceLink,     ///< On the same after all optimisation, also at -O0.
 };
 

@@ -31,6 +31,8 @@ add_modules(-sim sim.cfg "for a simulated NVIDIA GPU" --offload-arch=sim)
 add_modules(-sim-amd sim-amd.cfg "for a simulated AMD GPU" --offload-arch=sim-amd)
 add_modules(-gpu gpu.cfg "for the GPUs that --offload-arch names" --offload-arch=sm_90)
 
+configure_file(gantry.module.in ${prefix}/share/modulefiles/gantry/${PROJECT_VERSION} @ONLY)
+
 set(manual ${prefix}/share/man/man1/gantry.1)
 file(MAKE_DIRECTORY ${prefix}/share/man/man1)
 add_custom_command(OUTPUT ${manual}

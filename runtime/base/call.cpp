@@ -15,10 +15,11 @@ namespace {
 template <size_t>
 using WordAt = Word;
 
+/// It leaves no symbol and no debug information, since gdb warns about a name of this length.
 template <size_t... kIndex, class... Leading>
-[[gnu::no_sanitize("function")]] void call_padded(std::index_sequence<kIndex...> /*size*/,
-                                                  AnyFunction function, std::span<const Word> words,
-                                                  Leading... leading) {
+[[gnu::no_sanitize("function"), gnu::always_inline, gnu::nodebug]] inline void call_padded(
+    std::index_sequence<kIndex...> /*size*/, AnyFunction function, std::span<const Word> words,
+    Leading... leading) {
   auto* typed = reinterpret_cast<void (*)(Leading..., WordAt<kIndex>...)>(function);
   if constexpr (sizeof...(kIndex) <= 16) {
     typed(leading..., (kIndex < words.size() ? words[kIndex] : nullptr)...);

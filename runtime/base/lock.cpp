@@ -28,6 +28,7 @@ bool Lock::spin_to_store(uint32_t held) {
 }
 
 void Lock::lock_contended(uint32_t held) {
+  const Waiting waiting(Wait::kLock, this);
   while (!spin_to_store(held)) {
     uint32_t word = word_.load();
     if (word == 0 || !word_.compare_exchange_strong(word, word | kSleepers)) continue;

@@ -62,6 +62,7 @@ void Backoff::arm() {
 }
 
 void Backoff::wait_slowly() {
+  const Waiting waiting(what_);
   if (phase_ == Phase::kArmed) {
     census::sleep(bell_.word_, armed_word_, deadline_);
     has_expired_ = deadline_ != kNever && now() >= deadline_;

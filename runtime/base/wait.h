@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "base/os.h"
+#include "base/waiting.h"
 
 namespace gantry::base {
 
@@ -42,7 +43,8 @@ class alignas(kCacheLine) Bell {
 /// What one waiter does between two looks at its condition.
 class Backoff {
  public:
-  explicit Backoff(Bell& bell, Nanoseconds deadline = kNever) : bell_(bell), deadline_(deadline) {}
+  explicit Backoff(Bell& bell, Nanoseconds deadline = kNever, Wait what = Wait::kRuntime)
+      : bell_(bell), deadline_(deadline), what_(what) {}
 
   /// Spins, yields, arms the bell or sleeps, by how long the wait has lasted.
   void wait() {
@@ -74,15 +76,16 @@ class Backoff {
   Nanoseconds since_ = 0;
   uint32_t quick_spins_ = 0;
   uint32_t armed_word_ = 0;
+  Wait what_;
   Phase phase_ = Phase::kNew;
   bool has_expired_ = false;
 };
 
 /// Waits for `done()` or the deadline. Where there are tasks to run, see task::help_until.
 template <class Done>
-void wait_until(Bell& bell, Done done, Nanoseconds deadline = kNever) {
+void wait_until(Bell& bell, Done done, Nanoseconds deadline = kNever, Wait what = Wait::kRuntime) {
   if (done()) return;
-  Backoff backoff(bell, deadline);
+  Backoff backoff(bell, deadline, what);
   do {
     backoff.wait();
   } while (!done() && !backoff.has_expired());

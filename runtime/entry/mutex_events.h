@@ -5,6 +5,7 @@
 
 #include "base/lock.h"
 #include "events/listener.h"
+#include "task/arena.h"
 
 namespace gantry::entry {
 
@@ -29,7 +30,8 @@ template <class Take>
 
 /// The same for a plain lock.
 [[gnu::always_inline]] inline void take_lock(const events::MutexWait& wait, base::Lock& lock) {
-  events::during(wait, [&lock] { lock.lock(); });
+  const base::Lock::Tag kind = wait.kind == Mutex::kCritical ? task::kCriticalTag : 0;
+  events::during(wait, [&lock, kind] { lock.lock(task::thread_tag | kind); });
 }
 
 [[gnu::cold, gnu::noinline]] inline void release_aloud(const events::MutexChange& release,

@@ -22,6 +22,7 @@
 #include "memory/block.h"
 #include "offload/devices.h"
 #include "offload/pinned_memory.h"
+#include "ompt/debugger.h"
 #include "ompt/tool.h"
 #include "task/submitters.h"
 #include "team/current.h"
@@ -93,6 +94,7 @@ void after_fork(bool in_child) {
   team::start_tools = [] {
     events::start_log();
     events::start_nvtx();
+    ompt::start_debugging();
     ompt::start_tool();
     // The newest handler runs first. Running work needs the locks that a tool's own handler takes.
     pthread_atfork(pause_devices, nullptr, nullptr);

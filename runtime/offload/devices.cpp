@@ -11,6 +11,7 @@
 #include "base/loader.h"
 #include "base/settings.h"
 #include "events/data_events.h"
+#include "offload/flight.h"
 #include "offload/image_choice.h"
 #include "offload/messages.h"
 #include "offload/pinned_memory.h"
@@ -278,9 +279,11 @@ void lock_for_fork() {
     device.data.pool.lock().lock();
   });
   for (const KnownBackend& one : backends()) one.backend->lock_for_fork();
+  Flight::lock.lock();
 }
 
 void resume_after_fork(bool in_child, std::span<const base::StackExtent> lost_stacks) {
+  Flight::lock.unlock();
   for (const KnownBackend& one : backends()) one.backend->resume_after_fork(in_child);
   for_each_open_device([&](Device& device) {
     if (in_child) device.data.table.forget_other_threads(lost_stacks);

@@ -23,6 +23,7 @@ backend::Queue& Job::move_to(Device& device) {
 
 void Job::start_deferred(task::Task& task) {
   task_ = &task;
+  flight_.list();
   queue_ = &device_->hardware.borrow_queue(backend::QueueMode::kDeferred);
   if (!queue_->can_follow() || !start_in_chain()) resume({});
 }
@@ -59,6 +60,7 @@ void Job::resume(base::Status status) {
   if (step(*queue_)) return queue_->then(*this);
   task::Task& task = *task_;
   device_->hardware.return_queue(*queue_);
+  flight_.unlist();
   delete this;
   task::release_from_device(task);
 }

@@ -6,9 +6,11 @@
 
 #include "abi/location.h"
 #include "backends/queue.h"
+#include "base/waiting.h"
 #include "events/data_events.h"
 #include "offload/activity.h"
 #include "offload/device.h"
+#include "offload/flight.h"
 #include "offload/program.h"
 #include "task/completion.h"
 
@@ -27,6 +29,7 @@ class Job : backend::Continuation {
       return (new Kind(std::forward<Arguments>(arguments)...))->start_deferred(*task);
     }
     Kind job(std::forward<Arguments>(arguments)...);
+    const base::Waiting waiting(base::Wait::kDevice, &job.flight_);
     job.queue_ = &job.device_->hardware.borrow_queue(backend::QueueMode::kBlocking);
     while (job.step(*job.queue_)) job.end_batch(job.queue_->finish());
     job.device_->hardware.return_queue(*job.queue_);
@@ -37,11 +40,14 @@ class Job : backend::Continuation {
   virtual ~Job() = default;
 
  protected:
-  Job(Device& device, const abi::Location* where) : device_(&device), where_(where) {}
+  Job(Device& device, const abi::Location* where)
+      : device_(&device), flight_{.where = where, .device = device.number} {}
 
   /// A job that listeners hear of.
   [[gnu::always_inline]] Job(Device& device, const events::Target& target)
-      : device_(&device), where_(target.where), activity_(Activity::begin(target)) {}
+      : device_(&device),
+        flight_{.where = target.where, .device = device.number},
+        activity_(Activity::begin(target)) {}
 
   /// Gives the queue the next batch and returns true, or tidies up and from then on returns false.
   /// Only the first call may use what the caller of run() has on its stack, and only if no job of
@@ -58,7 +64,7 @@ class Job : backend::Continuation {
 
   bool is_deferred() const { return task_ != nullptr; }
   Device& device() const { return *device_; }
-  const abi::Location* where() const { return where_; }
+  const abi::Location* where() const { return flight_.where; }
 
   /// Null if nobody listens. Otherwise commands go through it.
   Activity* activity() const { return activity_.get(); }
@@ -72,7 +78,7 @@ class Job : backend::Continuation {
 
   void end_batch(const base::Status& status) const {
     if (!status.ok()) [[unlikely]] {
-      fail_on_device({.where = where_, .device = device_->number}, status);
+      fail_on_device({.where = where(), .device = device_->number}, status);
     }
     if (activity_ != nullptr) activity_->end_batch();
   }
@@ -83,7 +89,7 @@ class Job : backend::Continuation {
   bool is_orphaned() const final { return task_->creator != task::this_thread(); }
 
   Device* device_;
-  const abi::Location* where_;
+  Flight flight_;
   std::unique_ptr<Activity> activity_;
   backend::Queue* queue_ = nullptr;
   task::Task* task_ = nullptr;

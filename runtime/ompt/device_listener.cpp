@@ -296,6 +296,7 @@ class DeviceListener final : public events::DeviceListener {
   void on(const events::DeviceStarted& started) override {
     auto* device = new Device(started);
     devices[started.device] = device;
+    ompd_bp_device_begin();
     call<ompt_callback_device_initialize_t>(
         ompt_callback_device_initialize, {.device = started.device}, started.device,
         device->type.c_str(), &device->trace, look_up_tracing, kTracingDocumentation);
@@ -352,6 +353,7 @@ void finalize_devices() {
     const std::vector<uint64_t> modules = std::exchange(device->modules, {});
     guard.unlock();
     for (const uint64_t module : modules) report_unload(number, module);
+    ompd_bp_device_end();
     call<ompt_callback_device_finalize_t>(ompt_callback_device_finalize, {.device = number},
                                           number);
     device->trace.close();

@@ -25,8 +25,8 @@ using Tool = ompt_start_tool_result_t;
 
 constexpr unsigned kOpenMp52 = 202111;
 
-/// Debian keeps Archer outside the loader's search path.
-constexpr const char* kArchers[] = {"libarcher.so", "/usr/lib/llvm-22/lib/libarcher.so"};
+/// LLVM may keep Archer outside the loader's search path.
+constexpr const char* kArchers[] = {"libarcher.so", GANTRY_LLVM_ROOT "/lib/libarcher.so"};
 
 /// One search, with the account of it that OMP_TOOL_VERBOSE_INIT asks for.
 class Search {
@@ -121,7 +121,7 @@ class Search {
     }
     base::warn(
         "ThreadSanitizer will report false races, as Archer has not started; install "
-        "libomp-22-dev, or name libarcher.so in OMP_TOOL_LIBRARIES");
+        "LLVM's OpenMP library, or name libarcher.so in OMP_TOOL_LIBRARIES");
     return nullptr;
   }
 

@@ -58,6 +58,8 @@ void begin_implicit_task(const events::ImplicitTask& event) {
                   : return_address_in(event.call.function);
   task.set_exit(Frame::of(event.call.frame, event.call.invoker));
   push_activation();
+  if (task.flags == ompt_task_implicit && event.index == 0) ompd_bp_parallel_begin();
+  ompd_bp_task_begin();
   call<ompt_callback_implicit_task_t>(ompt_callback_implicit_task,
                                       {.where = region != nullptr ? region->where : nullptr},
                                       ompt_scope_begin, task.binding.region, task.data, event.count,
@@ -67,6 +69,8 @@ void begin_implicit_task(const events::ImplicitTask& event) {
 void end_implicit_task() {
   Activation& task = activation();
   const events::RegionRecord* region = task.binding.record;
+  ompd_bp_task_end();
+  if (task.flags == ompt_task_implicit && task.binding.index == 0) ompd_bp_parallel_end();
   task.frame.exit_frame.ptr = nullptr;
   call<ompt_callback_implicit_task_t>(
       ompt_callback_implicit_task, {.where = region != nullptr ? region->where : nullptr},
@@ -93,10 +97,12 @@ void HostListener::on(Moment moment, const events::Thread& thread) {
     constexpr std::array kKinds = {ompt_thread_initial, ompt_thread_worker, ompt_thread_other};
     this_thread.data = {};
     this_thread.is_announced = true;
+    ompd_bp_thread_begin();
     return call<ompt_callback_thread_begin_t>(ompt_callback_thread_begin, {},
                                               pick(kKinds, thread.kind), &this_thread.data);
   }
   if (this_thread.is_announced) {
+    ompd_bp_thread_end();
     call<ompt_callback_thread_end_t>(ompt_callback_thread_end, {}, &this_thread.data);
   }
   this_thread.is_announced = false;

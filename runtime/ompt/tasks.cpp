@@ -91,6 +91,7 @@ void HostListener::on(const events::TaskEntered& entered) {
   task.state = task.working_state = suspended.working_state;
   task.set_exit(Frame::of(entered.call.frame, entered.call.invoker));
   push_activation();
+  ompd_bp_task_begin();
   report_schedule(suspended.data, suspended.is_yielding ? ompt_task_yield : ompt_task_switch,
                   task.data, task.where);
 
@@ -107,6 +108,7 @@ void HostListener::on(const events::TaskLeft& left) {
                                     ompt_task_switch};
   Activation& task = activation();
   if (task.ancestor == nullptr) return;  // The tool was finalized meanwhile.
+  ompd_bp_task_end();
   task.frame.exit_frame.ptr = nullptr;
   report_schedule(task.data, pick(kOutcomes, left.outcome), task.ancestor->data, task.where);
   pop_activation();

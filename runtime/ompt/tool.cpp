@@ -8,6 +8,7 @@
 
 #include "abi/export.h"
 #include "base/sanitizer.h"
+#include "base/settings.h"
 #include "base/topology.h"
 #include "offload/devices.h"
 #include "ompt/callbacks.h"
@@ -46,6 +47,13 @@ int take_asynchronous_events() {
   return 1;
 }
 
+/// With no tool, the listeners still keep the frames and call the breakpoints that OMPD has.
+void listen_for_debugger() {
+  if (!base::settings().debug) return;
+  events::listener = &host_listener();
+  events::add_device_listener(device_listener());
+}
+
 ompt_interface_fn_t look_up(const char* name) {
   const EntryPoint own[] = {
       entry_point<ompt_set_callback_t>("ompt_set_callback", set_callback),
@@ -62,11 +70,14 @@ ompt_interface_fn_t look_up(const char* name) {
 void start_tool() {
   if (!events::kAreCompiledIn) return;
   ompt_start_tool_result_t* tool = find_tool();
-  if (tool == nullptr || tool->initialize == nullptr) return;
+  if (tool == nullptr || tool->initialize == nullptr) return listen_for_debugger();
   // These are worked out on first use, which must not be in a signal handler.
   base::processor_count();
   offload::device_count();
-  if (tool->initialize(look_up, events::kHost, &tool->tool_data) == 0) return close_callbacks();
+  if (tool->initialize(look_up, events::kHost, &tool->tool_data) == 0) {
+    close_callbacks();
+    return listen_for_debugger();
+  }
 
   team::stop_workers();  // Any that the initializer used have not been announced.
   // ThreadSanitizer watches kernels on the host, so Archer must hear how their threads meet.

@@ -140,4 +140,10 @@ inline constinit thread_local Running running{};
 /// Unique in the process. Compiled code is given it, and passes it back to no purpose.
 inline constinit thread_local int32_t thread_number = 0;
 
+/// A lock's tag tells a debugger who holds it. That is a thread, for one with this bit; a task, for
+/// a nest lock; or the runtime, for the tag 1.
+inline constexpr base::Lock::Tag kThreadTag = 1U << 30;
+inline constexpr base::Lock::Tag kCriticalTag = 1U << 29;  ///< Added to a thread's tag.
+inline constinit thread_local base::Lock::Tag thread_tag = kThreadTag;
+
 }  // namespace gantry::task

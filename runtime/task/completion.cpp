@@ -80,7 +80,7 @@ void submit_one(Task& target, Released& rest) {
   Task* suspended = enter(target, __builtin_frame_address(0), events::Invoker::kRuntime);
   call_code(target);
   // If the region fell back to the host, nobody else would run the tasks it left in this seat.
-  help_until(Help::kDescendants, [&] { return !target.has_live_descendants(); });
+  help_until(base::Wait::kChildren, [&] { return !target.has_live_descendants(); });
   unsubmitted = &rest;
   leave(target, suspended);
   unsubmitted = nullptr;

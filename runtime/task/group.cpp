@@ -14,7 +14,7 @@ std::unique_ptr<Group> close_group(const abi::Location* where, events::Caller ca
       events::Wait{.kind = events::Wait::Kind::kTaskgroup, .where = where, .caller = caller});
   Task& self = *running.task;
   std::unique_ptr<Group> group(self.group);
-  help_until(Help::kDescendants,
+  help_until(base::Wait::kTaskgroup,
              [&] { return group->subtrees_here + group->subtrees_elsewhere.load() == 0; });
   events::data::raise(events::data::Wait{nullptr});
   self.group = group->outer;

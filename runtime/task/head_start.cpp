@@ -79,7 +79,7 @@ bool resume_after_predecessors(Task& task, backend::Continuation& next) {
 void wait_for_predecessors() {
   Waker waker;
   if (!resume_after_predecessors(*running.task, waker)) return;
-  help_until(Help::kDescendants, [&] { return waker.has_woken(); });
+  help_until(base::Wait::kDependences, [&] { return waker.has_woken(); });
 }
 
 void catch_up(Task& task) {

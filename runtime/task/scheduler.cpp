@@ -174,7 +174,7 @@ bool poll_devices() {
   do {
     Task* task = seat.arena->inbox.size() == 0 ? seat.deque.pop(self.floor) : nullptr;
     if (task == nullptr) {
-      return help_until(Help::kDescendants, [&] { return self.incomplete_children() == 0; });
+      return help_until(base::Wait::kChildren, [&] { return self.incomplete_children() == 0; });
     }
     if (task->parent == &self) [[likely]] {
       run(*task);
@@ -192,7 +192,7 @@ void wait_for_conflicts(std::span<const abi::Dependence> dependences, events::Ta
     if (events::are_heard()) report_edges(predecessors, waiter);
     DependenceNode& node = make_node(nullptr, predecessors);
     activate(node);
-    help_until(Help::kDescendants, [&] { return node.blockers.load() == 0; });
+    help_until(base::Wait::kDependences, [&] { return node.blockers.load() == 0; });
     free_node(node);
   }
   events::data::raise(events::data::Dependences{running.task, nullptr, dependences});
@@ -328,7 +328,7 @@ void wait_for(std::span<const abi::Dependence> dependences, const abi::Location*
 
 void wait_for_descendants() {
   Task& self = *running.task;
-  help_until(Help::kAnyTask, [&] { return !self.has_live_descendants(); });
+  help_until(base::Wait::kTasksAtBarrier, [&] { return !self.has_live_descendants(); });
   GANTRY_ASSERT(self.incomplete_children() == 0, "a task with no descendants has a child");
   if (self.dependences != nullptr) delete std::exchange(self.dependences, nullptr);
   events::data::raise(events::data::Wait{nullptr});
@@ -340,15 +340,16 @@ void yield() {
   if (!run_one(*running.seat, sync::Effort::kQuick, is_descendant)) backend::Pollable::poll_all();
 }
 
-void detail::help_until(Help help, base::FunctionRef<bool()> done, base::Nanoseconds deadline) {
+void detail::help_until(base::Wait what, base::FunctionRef<bool()> done,
+                        base::Nanoseconds deadline) {
   const Task& self = *running.task;
   Seat& seat = *running.seat;
   Arena& arena = *seat.arena;
   // A task that appears after the wait is over may belong to a region not yet begun here.
   const auto wanted = [&](const Task& task) {
-    return !done() && (help == Help::kAnyTask || task.descends_from(self));
+    return !done() && (base::is_at_barrier(what) || task.descends_from(self));
   };
-  base::Backoff backoff(arena.bell(), deadline);
+  base::Backoff backoff(arena.bell(), deadline, what);
   do {
     const auto effort = backoff.is_last_look() ? sync::Effort::kThorough : sync::Effort::kQuick;
     if ((arena.has_had_tasks() && run_one(seat, effort, wanted)) || poll_devices()) {
@@ -364,7 +365,7 @@ base::Lock::Tag lock_tag() {
   Task& self = *running.task;
   if (self.lock_tag == 0) {
     // Relaxed: the numbers need only differ.
-    self.lock_tag = tags_issued.fetch_add(1, std::memory_order_relaxed) % base::Lock::kLastTag + 1;
+    self.lock_tag = tags_issued.fetch_add(1, std::memory_order_relaxed) % (kThreadTag - 2) + 2;
   }
   return self.lock_tag;
 }

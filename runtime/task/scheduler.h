@@ -66,19 +66,16 @@ void wait_for_descendants();
 /// taskyield: runs one descendant, if one is ready.
 void yield();
 
-/// Which tasks a waiting thread may run. A task suspended anywhere but in a barrier may hold a
-/// lock that an unrelated task wants, so OpenMP then allows only its descendants.
-enum class Help : uint8_t { kAnyTask, kDescendants };
-
 namespace detail {
-void help_until(Help help, base::FunctionRef<bool()> done, base::Nanoseconds deadline);
+void help_until(base::Wait what, base::FunctionRef<bool()> done, base::Nanoseconds deadline);
 }
 
 /// Until `done()` or the deadline: runs ready tasks, polls devices, spins, then sleeps. Whoever
-/// makes `done()` true must ring the arena's bell.
+/// makes `done()` true must ring the arena's bell. A task suspended anywhere but at a barrier may
+/// hold a lock that an unrelated task wants, so OpenMP then allows only its descendants.
 template <class Done>
-void help_until(Help help, const Done& done, base::Nanoseconds deadline = base::kNever) {
-  if (!done()) detail::help_until(help, done, deadline);
+void help_until(base::Wait what, const Done& done, base::Nanoseconds deadline = base::kNever) {
+  if (!done()) detail::help_until(what, done, deadline);
 }
 
 /// The tag by which nest locks know the current task.

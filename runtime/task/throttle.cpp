@@ -31,7 +31,7 @@ void hold_back(Task& producer) {
     const base::Nanoseconds patience =
         arena.unfulfilled_events.load() > 0 ? kPatienceWithEvents : kPatience;
     help_until(
-        Help::kDescendants, [&] { return producer.incomplete_children() <= low_mark; },
+        base::Wait::kChildren, [&] { return producer.incomplete_children() <= low_mark; },
         base::now() + batch * patience);
     const uint32_t still_waiting = producer.incomplete_children();
     if (still_waiting == waiting) {

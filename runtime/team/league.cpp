@@ -50,6 +50,7 @@ void run_initial(const Identity& identity, const base::Icvs& icvs, Placement pla
   update(group.league_lock, identity.league_lock);
   update(group.granted_teams, identity.granted_teams);
   team.set_region({.icvs = icvs, .group = &group, .origin = placement});
+  update(team.lone_code, identity.code);
   team.enter(self);
   {
     const events::Scope scope(events::ImplicitTask{

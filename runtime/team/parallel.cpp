@@ -144,6 +144,7 @@ void begin_lone_region(const Region& region, const Origin& origin, const Body* b
   Team& team = Thread::self().push_lone_team();
   Member& self = team.member(0);
   team.set_region(region);
+  team.lone_code = body != nullptr ? body->code() : origin.caller.code;
   events::raise(events::Moment::kBegin,
                 events::Parallel{.kind = events::Parallel::Kind::kTeam,
                                  .invoker = body != nullptr ? Invoker::kRuntime : Invoker::kProgram,

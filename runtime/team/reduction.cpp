@@ -31,7 +31,7 @@ bool gather(Member& self, void* partial, Combiner combine, const events::Reducti
   base::Bell& bell = team.bell();
   for (uint32_t step = 1; (self.index & step) == 0 && self.index + step < team.size(); step *= 2) {
     std::atomic<void*>& offered = team.member(self.index + step).partial_result;
-    task::help_until(task::Help::kAnyTask, [&] { return offered.load() != nullptr; });
+    task::help_until(base::Wait::kBarrier, [&] { return offered.load() != nullptr; });
     events::during(event, [&] { combine(partial, offered.load()); });
     offered.store(nullptr);
     bell.ring();
@@ -40,7 +40,7 @@ bool gather(Member& self, void* partial, Combiner combine, const events::Reducti
   self.partial_result.store(partial);
   bell.ring();
   // The results are on this thread's stack.
-  task::help_until(task::Help::kAnyTask, [&] { return self.partial_result.load() == nullptr; });
+  task::help_until(base::Wait::kBarrier, [&] { return self.partial_result.load() == nullptr; });
   return false;
 }
 

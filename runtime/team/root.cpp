@@ -45,7 +45,7 @@ bool try_to_finish_tasks(Member& self) {
   for (;;) {
     const uint32_t before = initial.incomplete_children();
     task::help_until(
-        task::Help::kAnyTask, [&] { return !initial.has_live_descendants(); },
+        base::Wait::kTasksAtBarrier, [&] { return !initial.has_live_descendants(); },
         base::now() + kPatienceAtEnd);
     if (!initial.has_live_descendants()) return true;
     const uint32_t events = self.team().unfulfilled_events;

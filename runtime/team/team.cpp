@@ -85,7 +85,7 @@ void Team::barrier(Member& self) {
   const sync::Barrier::Round round = ++self.round;
   if (size() == 1) return;
   if (barrier_.arrive(self.index, round) == Outcome::kOpened) return bell().ring();
-  task::help_until(task::Help::kAnyTask, [&] { return barrier_.is_open(round); });
+  task::help_until(base::Wait::kBarrier, [&] { return barrier_.is_open(round); });
 }
 
 // After a cancellation, threads skip different numbers of barriers on their way to the end. Those
@@ -117,7 +117,7 @@ void Team::join() {
   finish_work(leader);
   const sync::Barrier::Round round = ++leader.round;
   if (size() > 1) {
-    task::help_until(task::Help::kAnyTask, [&] { return barrier_.awaits_only_leader(round); });
+    task::help_until(base::Wait::kRegionEnd, [&] { return barrier_.awaits_only_leader(round); });
   }
   forget_tasks();
   if (threads_at_end_.load() != 0) threads_at_end_.store(0);
@@ -132,7 +132,7 @@ void Team::await_fork(Member& self) {
   finish_work(self);
   const sync::Barrier::Round round = ++self.round;
   if (barrier_.arrive(self.index, round) != Outcome::kNothing) bell().ring();
-  task::help_until(task::Help::kAnyTask, [&] { return barrier_.is_open(round); });
+  task::help_until(base::Wait::kRegionEnd, [&] { return barrier_.is_open(round); });
 }
 
 bool Team::claim_single(Member& self) {

@@ -128,16 +128,20 @@ class Team : public task::Arena {
   template <class Done>
   bool wait_unless_cancelled(Done done) {
     bool is_done = false;
-    base::wait_until(bell(), [&] {
-      is_done = done();
-      return is_done || is_cancelled.load();
-    });
+    base::wait_until(
+        bell(),
+        [&] {
+          is_done = done();
+          return is_done || is_cancelled.load();
+        },
+        base::kNever, base::Wait::kTurn);
     return is_done;
   }
 
   base::Lock& reduction_lock() { return gate_.reduction_lock; }
 
-  ContentionGroup own_group;  ///< Used if the team is an initial thread's.
+  ContentionGroup own_group;        ///< Used if the team is an initial thread's.
+  const void* lone_code = nullptr;  ///< For debuggers: where the region of a team of one is.
   void* copyprivate_source = nullptr;
   std::atomic<uint32_t> users = 0;  ///< Threads that may still touch it; the last deletes it.
   bool is_muted = false;            ///< The leader's events::is_muted, for the workers.

@@ -18,7 +18,6 @@ namespace gantry::team {
 namespace {
 
 constinit std::atomic<int> live_threads = 0;
-[[clang::no_destroy]] constinit std::vector<base::StackExtent> live_stacks;  // Under pool::lock().
 
 }  // namespace
 
@@ -30,13 +29,22 @@ Thread& Thread::create(events::Thread::Kind kind) {
   ++live_threads;
   task::thread_number = static_cast<int32_t>(threads_created.fetch_add(1) % INT32_MAX);
   own->kind_ = kind;
-  if (gettid() != getpid()) {
-    own->stack_ = base::stack_of_this_thread();
+  task::thread_tag = task::kThreadTag + task::thread_number % (task::kCriticalTag - 1) + 1;
+  ListedThread& listed = own->listed_;
+  listed = {.id = gettid(),
+            .handle = pthread_self(),
+            .tag = task::thread_tag,
+            .running = &task::running,
+            .waiting = &base::Waiting::innermost};
+  if (listed.id != getpid()) {
+    listed.stack = base::stack_of_this_thread();
     const uintptr_t room =
-        reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - own->stack_.begin;
-    const std::scoped_lock guard(pool::lock());
-    live_stacks.push_back(own->stack_);
+        reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - listed.stack.begin;
     task::nesting_bytes = std::min(task::nesting_bytes, room / 4);
+  }
+  {
+    const std::scoped_lock guard(pool::lock());
+    listed.next = std::exchange(ListedThread::first, &listed);
   }
   base::census::add_this_thread();
   return *own;
@@ -58,7 +66,9 @@ void Thread::destroy() {
   own->announce_end();
   {
     const std::scoped_lock guard(pool::lock());
-    std::erase(live_stacks, own->stack_);
+    ListedThread** link = &ListedThread::first;
+    while (*link != &own->listed_) link = &(*link)->next;
+    *link = own->listed_.next;
   }
   delete std::exchange(own, nullptr);
   --live_threads;
@@ -74,8 +84,16 @@ void Thread::abandon_idle_crews() {
 }
 
 std::vector<base::StackExtent> Thread::forget_others() {
-  std::vector<base::StackExtent> others = std::exchange(live_stacks, {});
-  if (own != nullptr && std::erase(others, own->stack_) > 0) live_stacks.push_back(own->stack_);
+  std::vector<base::StackExtent> others;
+  ListedThread* self = own != nullptr ? &own->listed_ : nullptr;
+  for (const ListedThread* one = ListedThread::first; one != nullptr; one = one->next) {
+    if (one != self && one->stack != base::StackExtent{}) others.push_back(one->stack);
+  }
+  ListedThread::first = self;
+  if (self != nullptr) {
+    self->next = nullptr;
+    self->id = gettid();
+  }
   return others;
 }
 

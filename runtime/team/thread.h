@@ -1,6 +1,7 @@
 // What the runtime keeps for each thread that has used it.
 #pragma once
 
+#include <sys/types.h>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -8,6 +9,7 @@
 
 #include "base/icvs.h"
 #include "base/stack.h"
+#include "base/waiting.h"
 #include "events/events.h"
 #include "team/crew.h"
 #include "team/team.h"
@@ -27,6 +29,19 @@ struct Clauses {
   base::Binding binding = base::Binding::kFalse;
   Severity shortfall = Severity::kNone;
   const char* shortfall_message = nullptr;
+};
+
+/// How a debugger finds a thread and its thread-local variables.
+struct ListedThread {
+  static inline constinit ListedThread* first = nullptr;  ///< Under pool::lock().
+
+  ListedThread* next = nullptr;
+  pid_t id = 0;
+  pthread_t handle{};
+  base::Lock::Tag tag = 0;
+  const task::Running* running = nullptr;
+  const base::Waiting* const* waiting = nullptr;
+  base::StackExtent stack;  ///< Empty for the main thread, whose stack is never reused.
 };
 
 class Thread {
@@ -87,7 +102,7 @@ class Thread {
   size_t crews_in_use_ = 0;
   std::vector<std::unique_ptr<Team>> lone_teams_;
   size_t lone_teams_in_use_ = 0;
-  base::StackExtent stack_;  ///< Empty for the main thread, whose stack is never reused.
+  ListedThread listed_;
   int place_ = -1;
   events::Thread::Kind kind_ = events::Thread::Kind::kInitial;
 };

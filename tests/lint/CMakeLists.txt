@@ -1,7 +1,5 @@
-# What scripts/lint loads into clang-tidy. Only linting needs Clang's own headers.
+# What scripts/lint loads into clang-tidy.
 
-if(EXISTS ${llvm_headers}/clang/AST/ASTContext.h)
-  add_library(own_code_only MODULE own_code_only.cpp)
-  target_include_directories(own_code_only SYSTEM PRIVATE ${llvm_headers})
-  target_compile_options(own_code_only PRIVATE -O0 -g0 -fno-rtti)
-endif()
+add_library(own_code_only MODULE own_code_only.cpp)
+target_include_directories(own_code_only SYSTEM PRIVATE ${llvm_headers})
+target_compile_options(own_code_only PRIVATE -O0 -g0 -fno-rtti)

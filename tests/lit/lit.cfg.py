@@ -3,12 +3,12 @@
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 import lit.formats
 
-LLVM_TOOLS = "/usr/lib/llvm-22/bin"
 RUN_SECONDS = 60
 COMPILE_SECONDS = 180
 
@@ -24,6 +24,14 @@ runner = lit_config.params.get("runner", "")  # Starts each program, which is th
 if not (prefix / "bin/gantry-cc").exists():
     lit_config.fatal(f"no Gantry in {prefix}: build it, or pass --param prefix=DIR")
 
+
+def ask_compiler(option):
+    words = [prefix / "bin/gantry-cc", option]
+    return Path(subprocess.check_output(words, text=True, timeout=COMPILE_SECONDS).strip())
+
+
+llvm = ask_compiler("-print-prog-name=clang").parent.parent
+
 config.name = "gantry"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".c", ".cpp", ".f90", ".test"]
@@ -38,7 +46,7 @@ for name in list(config.environment):
     ):
         del config.environment[name]
 config.environment["GANTRY_CACHE_DIR"] = os.path.join(config.test_exec_root, "cache")
-config.environment["PATH"] = os.pathsep.join([LLVM_TOOLS, os.environ["PATH"]])
+config.environment["PATH"] = os.pathsep.join([str(llvm / "bin"), os.environ["PATH"]])
 if compiler.startswith("clang-") and compiler != "clang-22":
     config.environment["GANTRY_CLANG"] = compiler
 
@@ -49,14 +57,22 @@ for feature, path in [
     ("libdevice", "/usr/local/cuda/nvvm/libdevice/libdevice.10.bc"),
     ("ocml", "/usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc"),
     ("llvm-19-runtime", str(project / "build/libomp-19-dev/usr/lib/llvm-19/lib")),
-    ("archer", "/usr/lib/llvm-22/lib/libarcher.so"),
-    ("llvm-tools-header", "/usr/lib/llvm-22/lib/clang/22/include/omp-tools.h"),
+    ("archer", str(llvm / "lib/libarcher.so")),
+    ("llvm-tools-header", str(llvm / "lib/clang/22/include/omp-tools.h")),
+    ("llvm-libraries", str(llvm / "lib")),
+    ("ompd-plugin", str(llvm / "share/gdb/python/ompd/__init__.py")),
 ]:
     if os.path.exists(path):
         config.available_features.add(feature)
         config.substitutions.append((f"%{feature}", path))
 if (prefix / "cmake_install.cmake").exists():
     config.available_features.add("build-tree")
+if (prefix / "lib/gantry/flang/plugin.so").exists():
+    config.available_features.add("fortran")
+else:
+    config.suffixes.remove(".f90")
+programs = ["chromium", "dpkg-deb", "gdb", "gfortran", "man"]
+config.available_features.update(filter(shutil.which, programs))
 if "tool" in lit_config.params:
     config.environment["OMP_TOOL_LIBRARIES"] = str(Path(lit_config.params["tool"]).resolve())
     config.available_features.add("tool")

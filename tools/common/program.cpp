@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <fmt/core.h>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -142,6 +143,16 @@ void preload(const char* relative) {
   const bool has_space = library.native().find(' ') != std::string::npos;
   if (has_space) prepend_to_variable("LD_LIBRARY_PATH", library.parent_path());
   prepend_to_variable("LD_PRELOAD", has_space ? library.filename() : library);
+}
+
+int become_tool(const char* relative, std::vector<std::string> arguments) {
+  std::string tool = installed(relative);
+  std::vector<char*> words{tool.data()};
+  for (std::string& argument : arguments) words.push_back(argument.data());
+  words.push_back(nullptr);
+  execv(words[0], words.data());
+  return give_up(Failure::kCannotExecute, fmt::format("cannot run '{}': {}. Install Gantry again.",
+                                                      tool, std::strerror(errno)));
 }
 
 int become_program(Command command) {

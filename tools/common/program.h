@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace gantry::command {
 
@@ -22,6 +23,10 @@ void preload(const char* relative);
 
 /// Becomes the program. Returns only if it cannot start, with the exit status, having said why.
 int become_program(Command command);
+
+/// Becomes one of the installation's own programs, such as "lib/gantry/gantry-inspect". Returns
+/// only if it cannot start, in the same way.
+int become_tool(const char* relative, std::vector<std::string> arguments);
 
 /// How a program ended.
 struct Ending {

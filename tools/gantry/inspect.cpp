@@ -1,8 +1,5 @@
 #include "inspect.h"
 
-#include <fmt/core.h>
-#include <unistd.h>
-
 #include <utility>
 
 #include "tools/common/exit_status.h"
@@ -16,12 +13,10 @@ int inspect(InspectOptions options) {
   if (options.file.empty()) return give_up(Failure::kUsage, "name a file: gantry inspect FILE");
   if (options.folder == "") options.folder = ".";
 
-  const std::string tool = installed("lib/gantry/gantry-inspect");
-  execl(tool.c_str(), tool.c_str(), options.file.c_str(), options.json ? "json" : "text",
-        options.brief ? "kernels" : "symbols", options.folder ? options.folder->c_str() : nullptr,
-        nullptr);
-  return give_up(Failure::kCannotExecute, fmt::format("cannot run '{}': {}. Install Gantry again.",
-                                                      tool, std::strerror(errno)));
+  std::vector<std::string> arguments{options.file, options.json ? "json" : "text",
+                                     options.brief ? "kernels" : "symbols"};
+  if (options.folder) arguments.push_back(*options.folder);
+  return become_tool("lib/gantry/gantry-inspect", std::move(arguments));
 }
 
 }  // namespace gantry::command

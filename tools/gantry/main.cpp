@@ -6,6 +6,7 @@
 #include "checker/reports/filters.h"
 #include "command_line.h"
 #include "devices.h"
+#include "doctor.h"
 #include "entry/ranks.h"
 #include "inspect.h"
 #include "profile.h"
@@ -74,6 +75,18 @@ void add_devices(CommandLine& line) {
   devices.add_flag("--json", options->json, "Print JSON");
 }
 
+void add_where(CommandLine& line) {
+  const auto target = std::make_shared<std::string>();
+  line.add("where", "Show what each thread of a hanging program waits for",
+           [target] { return become_tool("lib/gantry/gantry-where", {*target}); })
+      .add_option("PID_OR_CORE", *target, "The number of a process, or a core file")
+      ->required();
+}
+
+void add_doctor(CommandLine& line) {
+  line.add("doctor", "Try each compiler and device here, and say what is missing", run_doctor);
+}
+
 void add_report_options(CLI::App& app, ReportOptions& options) {
   app.add_option("--trace", options.trace, "Write Chrome trace events, which Perfetto opens")
       ->type_name("FILE.json");
@@ -86,6 +99,18 @@ void add_report_options(CLI::App& app, ReportOptions& options) {
       ->check(CLI::Range(int64_t{1}, INT64_MAX).description(""));
   app.add_option("-o,--output", options.output, "Write the summary here, not to standard error")
       ->type_name("FILE");
+  const auto choose_gpu = [&options](const std::string& name) {
+    options.gpu = profile::find_gpu(name);
+    if (options.gpu == nullptr)
+      throw CLI::ValidationError("--gpu", "'" + name + "' is not one of " + profile::gpu_names());
+  };
+  app.add_option_function<std::string>(
+         "--gpu", choose_gpu, "The GPU to estimate a simulated run for: " + profile::gpu_names())
+      ->type_name("NAME");
+  app.add_option("--least-saving", options.least_saving,
+                 "Give only advice that saves this much of the run. Default: 1")
+      ->type_name("PERCENT")
+      ->check(CLI::Range(0.0, 100.0).description(""));
   app.add_flag("--json", options.json, "Give the summary as a line of JSON, on standard output");
   app.add_flag("--all", options.all, "Give every row and process, not just one screen");
   app.add_flag("-q,--quiet", options.quiet, "Print only warnings");
@@ -115,7 +140,9 @@ int dispatch(int argc, char** argv) {
   add_check(line);
   add_inspect(line);
   add_profile(line);
+  add_where(line);
   add_devices(line);
+  add_doctor(line);
   return line.run(argc, argv);
 }
 

@@ -78,7 +78,8 @@ void atomics_on_the_stack(Module& module) {
   for (Function& function : module) {
     for (Instruction& instruction : instructions(function)) {
       const Value* address = atomic_address(instruction);
-      if (address != nullptr && address->getType()->getPointerAddressSpace() == kStackSpace) on_stack.push_back(&instruction);
+      if (address != nullptr && address->getType()->getPointerAddressSpace() == kStackSpace)
+        on_stack.push_back(&instruction);
       if (needs_test(instruction)) atomics.push_back(&instruction);
     }
   }

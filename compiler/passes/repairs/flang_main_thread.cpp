@@ -1,5 +1,5 @@
-// Flang bounds a kernel's threads by what its regions ask for. A generic kernel needs one more warp, for
-// its main thread.
+// Flang bounds a kernel's threads by what its regions ask for. A generic kernel needs one more
+// warp, for its main thread.
 #include "abi/device_runtime.h"
 #include "compiler/passes/calls.h"
 #include "compiler/passes/compilation.h"
@@ -18,7 +18,9 @@ void flang_main_thread(Module& module) {
     if (!kernel.hasFnAttribute(passes::kFlangFlag)) continue;
     GlobalVariable& environment = passes::environment_of(*start);
     const int64_t bound = setting(environment, passes::Setting::kMostThreads);
-    if (bound <= 0 || setting(environment, passes::Setting::kMode) != static_cast<int>(abi::KernelMode::kGeneric)) continue;
+    if (bound <= 0 ||
+        setting(environment, passes::Setting::kMode) != static_cast<int>(abi::KernelMode::kGeneric))
+      continue;
     const int64_t threads = std::min(bound + warp, kMostThreads);
     set(environment, passes::Setting::kMostThreads, threads);
     kernel.addFnAttr("omp_target_thread_limit", std::to_string(threads));

@@ -14,17 +14,23 @@ void kernels_without_set_up(Module& module) {
   if (Function* allocate = module.getFunction("__kmpc_alloc_shared")) users.insert(allocate);
   bool is_behind_pointer = false;
   for (size_t i = 0; i < users.size(); ++i) {
-    is_behind_pointer |= !users[i]->hasKernelCallingConv() && users[i]->hasAddressTaken(nullptr, false, true, /*IgnoreLLVMUsed=*/true);
+    is_behind_pointer |= !users[i]->hasKernelCallingConv() &&
+                         users[i]->hasAddressTaken(nullptr, false, true, /*IgnoreLLVMUsed=*/true);
     for (CallBase* call : passes::calls_of(users[i])) users.insert(call->getFunction());
   }
   SmallPtrSet<const Function*, 8> set_up;
-  for (const CallBase* start : passes::calls_of(module, "__kmpc_target_init")) set_up.insert(start->getFunction());
+  for (const CallBase* start : passes::calls_of(module, "__kmpc_target_init"))
+    set_up.insert(start->getFunction());
   Function* disown = module.getFunction("__gantry_disown_stack");
   for (Function& kernel : module) {
-    if (disown == nullptr || !kernel.hasKernelCallingConv() || kernel.isDeclaration() || set_up.contains(&kernel)) continue;
+    if (disown == nullptr || !kernel.hasKernelCallingConv() || kernel.isDeclaration() ||
+        set_up.contains(&kernel))
+      continue;
     if (!is_behind_pointer && !users.contains(&kernel)) continue;
     InlineFunctionInfo ignored;
-    InlineFunction(*IRBuilder<>(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()).CreateCall(disown), ignored);
+    InlineFunction(
+        *IRBuilder<>(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()).CreateCall(disown),
+        ignored);
   }
 }
 

@@ -63,7 +63,7 @@ GANTRY_API void omp_unset_lock(omp_lock_t* lock) {
 GANTRY_API int omp_test_lock(omp_lock_t* lock) {
   return static_cast<int>(
       take_mutex({.kind = Mutex::kTestLock, .mutex = lock, .caller = GANTRY_CALLER},
-                 [lock] { return inside(lock).try_lock() ? 1U : 0U; }));
+                 [lock] { return inside(lock).try_lock(task::thread_tag) ? 1U : 0U; }));
 }
 
 GANTRY_API void omp_init_nest_lock(omp_nest_lock_t* lock) {

@@ -1,5 +1,5 @@
-// As much of cuBLAS and the CUDA runtime as examples/cublas.c uses, on the fake driver, whose device
-// memory the host can reach. The product comes after the work that is in the stream.
+// As much of cuBLAS and the CUDA runtime as examples/cublas.c uses, on the fake driver, whose
+// device memory the host can reach. The product comes after the work that is in the stream.
 #include <cublas_v2.h>
 #include <cuda.h>
 

@@ -1,9 +1,7 @@
 # What the fake ROCr needs besides its own sources, and the tests that call it directly.
 
-execute_process(COMMAND ${GANTRY_LLVM_CONFIG} --includedir
-  OUTPUT_VARIABLE llvm_headers OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 # Static, because loading all of LLVM would take longer than most tests do.
-execute_process(COMMAND ${GANTRY_LLVM_CONFIG} --link-static --libfiles object
+execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-config --link-static --libfiles object
   OUTPUT_VARIABLE llvm_libraries OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 separate_arguments(llvm_libraries UNIX_COMMAND ${llvm_libraries})
 target_include_directories(fake_hsa SYSTEM PRIVATE ${llvm_headers})

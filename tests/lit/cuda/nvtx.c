@@ -18,7 +18,8 @@ int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get_table) {
   const NvtxExportTableVersionInfo* version = get_table(NVTX_ETID_VERSIONINFO);
   NvtxFunctionTable table = NULL;
   unsigned size = 0;
-  if (callbacks->struct_size != sizeof *callbacks || version->struct_size != sizeof *version) return 0;
+  if (callbacks->struct_size != sizeof *callbacks || version->struct_size != sizeof *version)
+    return 0;
   if (!callbacks->GetModuleFunctionTable(NVTX_CB_MODULE_CORE, &table, &size)) return 0;
   *table[NVTX_CBID_CORE_RangePushA] = (NvtxFunctionPointer)push;
   *table[NVTX_CBID_CORE_RangePop] = (NvtxFunctionPointer)pop;

@@ -1,4 +1,5 @@
-// Recursive code gets a stack of 16 KiB beyond its known frames, and other code is left to the driver.
+// Recursive code gets a stack of 16 KiB beyond its known frames, and other code is left to the
+// driver.
 // RUN: %{build}
 // DEFINE: %{says} = FAKE_GPU_TRACE=1 %run 2>&1 | FileCheck %s --check-prefix
 // RUN: env %{says}=USUAL

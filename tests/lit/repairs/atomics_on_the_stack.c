@@ -9,7 +9,9 @@ __attribute__((noinline)) static void update(int* count, double* sum, long* high
 #pragma omp atomic
   *sum += value;
 #pragma omp atomic compare
-  if (*highest < value) { *highest = value; }
+  if (*highest < value) {
+    *highest = value;
+  }
 }
 
 int main(void) {

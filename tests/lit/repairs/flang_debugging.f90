@@ -1,5 +1,5 @@
 ! A reduction builds with -g.
-! RUN: %needs flang_debug_scopes sim -g
+! RUN: %needs flang_debug_scopes sim -g -O2
 ! RUN: %if cuda-toolkit %{ %needs flang_optimised_debugging sm_90 -g -O2 %}
 real :: total
 integer :: i

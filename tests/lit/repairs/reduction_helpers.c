@@ -7,7 +7,8 @@ typedef struct {
   float x, y, z;
 } Vector;
 static inline Vector add(Vector a, Vector b) { return (Vector){a.x + b.x, a.y + b.y, a.z + b.z}; }
-#pragma omp declare reduction(add:Vector : omp_out = add(omp_out, omp_in)) initializer(omp_priv = {0})
+#pragma omp declare reduction(add:Vector : omp_out = add(omp_out, omp_in)) \
+    initializer(omp_priv = {0})
 
 int main(void) {
   Vector sum = {0};

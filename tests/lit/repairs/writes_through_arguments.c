@@ -1,4 +1,5 @@
-// A function that is not inlined, and writes a declare target variable through a pointer, is called.
+// A function that is not inlined, and writes a declare target variable through a pointer, is
+// called.
 // RUN: %build-offload && %run
 // RUN: %needs writes_through_arguments sim -O2
 #include "check.h"

@@ -88,7 +88,9 @@ static void fill(long* part, int count, long value) {
 
     def loop(self, index, first, last, step):
         test = "<=" if step > 0 else ">="
-        head = f"for ({self.index_type} {index} = {first}; {index} {test} {last}; {index} += {step})"
+        head = (
+            f"for ({self.index_type} {index} = {first}; {index} {test} {last}; {index} += {step})"
+        )
         return self.between(head + " {", "}")
 
     def cell(self, array, i, j, k):

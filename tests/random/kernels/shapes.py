@@ -44,7 +44,10 @@ def schedule(w):
 
 
 def team_clauses(w):
-    limits = [w.maybe(f"num_teams({w.pick(1, 3, 'n1')})"), w.maybe(f"thread_limit({w.pick(7, 70)})")]
+    limits = [
+        w.maybe(f"num_teams({w.pick(1, 3, 'n1')})"),
+        w.maybe(f"thread_limit({w.pick(7, 70)})"),
+    ]
     return [*limits, w.maybe(f"dist_schedule(static{w.maybe(', 5', 0.7)})", 0.15)]
 
 
@@ -69,7 +72,9 @@ def nest_of_cells(w, indices, temporary, reductions, seed="s"):
 
 
 def combined(w):
-    forms = 4 * ["target teams distribute parallel for"] + ["target teams distribute parallel for simd"]
+    forms = 4 * ["target teams distribute parallel for"] + [
+        "target teams distribute parallel for simd"
+    ]
     form = w.pick(*forms, "target teams loop", "target parallel for", "target teams distribute")
     reductions = choose_reductions(w, 0 if "simd" in form else 3)
     if isinstance(w, Fortran) and form.endswith("loop"):  # Flang does not compile the others.
@@ -134,12 +139,26 @@ def inner_region(w, row):
 def steps_for_row(w):
     w.assign("u", f"mix(s, {w.wide('i')})")
     for _ in range(w.pick(1, 2, 3, 5)):
-        w.pick(serial_step, serial_step, inner_loop, inner_loop, inner_reduction, inner_call, inner_region)(w, "i")
+        w.pick(
+            serial_step,
+            serial_step,
+            inner_loop,
+            inner_loop,
+            inner_reduction,
+            inner_call,
+            inner_region,
+        )(w, "i")
 
 
 def rows_by_team(w):
     reductions = choose_reductions(w)
-    w.directive("target teams distribute", w.arrays, "private(u, part)", *team_clauses(w), *clauses_of(reductions))
+    w.directive(
+        "target teams distribute",
+        w.arrays,
+        "private(u, part)",
+        *team_clauses(w),
+        *clauses_of(reductions),
+    )
     with loop_over(w, "i"):
         steps_for_row(w)
         for _, add in reductions:
@@ -154,7 +173,11 @@ def one_team(w):
 
 def nested_types(w):
     first = w.pick(0, 1)
-    w.directive("target teams distribute parallel for", f"map(tofrom: {w.nested})", f"map(to: {w.section('rows', first, f'n0 - {first}')})")
+    w.directive(
+        "target teams distribute parallel for",
+        f"map(tofrom: {w.nested})",
+        f"map(to: {w.section('rows', first, f'n0 - {first}')})",
+    )
     with w.loop("i", first, "n0 - 1", 1):
         w.assign(w.element(w.cells, "i"), f"mix({w.scale}, {w.element('rows', 'i')})")
 
@@ -167,12 +190,23 @@ def strided_update(w):
             w.assign(w.element("rows", "i"), "-1")
         with w.loop("i", 0, "n0 - 1", step):
             w.assign(w.element("rows", "i"), f"mix(s, {w.wide('i')})")
-        w.directive(f"target update to({w.strided('rows', 0, f'((n0 + {step - 1}) / {step})', step)})")
+        w.directive(
+            f"target update to({w.strided('rows', 0, f'((n0 + {step - 1}) / {step})', step)})"
+        )
 
 
 def generate(w, count):
     """A program with so many kernels, each of which runs at two sizes."""
-    shapes = [combined, combined, combined, rows_by_team, rows_by_team, one_team, nested_types, strided_update]
+    shapes = [
+        combined,
+        combined,
+        combined,
+        rows_by_team,
+        rows_by_team,
+        one_team,
+        nested_types,
+        strided_update,
+    ]
     if isinstance(w, Fortran) and w.chance(0.15):
         shapes = [concurrent]  # Flang gives the clauses of these and of directives the same names.
     calls = []
@@ -181,5 +215,7 @@ def generate(w, count):
             for _ in range(2):
                 w.pick(*shapes)(w)
         for _ in range(2):
-            calls.append((f"kernel{number}", ", ".join(str(w.pick(1, 2, 3, 7, 18, 33)) for _ in INDICES)))
+            calls.append(
+                (f"kernel{number}", ", ".join(str(w.pick(1, 2, 3, 7, 18, 33)) for _ in INDICES))
+            )
     return w.program(calls)

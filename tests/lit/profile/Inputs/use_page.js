@@ -9,9 +9,10 @@ function useThePage() {
   check(cells.some((cell) => cell.textContent.includes("--<b>%s")), "so is the variable's");
   check(!document.querySelector("img, b"), "no name has become markup");
 
-  const corner = canvas.getBoundingClientRect();
-  const send = (Type, name, x, y, more) => canvas.dispatchEvent(
-      new Type(name, {clientX: corner.left + x, clientY: corner.top + y, ...more}));
+  const send = (Type, name, x, y, more) => {
+    const corner = canvas.getBoundingClientRect();
+    canvas.dispatchEvent(new Type(name, {clientX: corner.left + x, clientY: corner.top + y, ...more}));
+  };
   const range = () => byId("range").textContent;
   const everything = range();
   const kernel = ordered[0].rows[0].findLast((slice) => slice.label.category === "kernel");
