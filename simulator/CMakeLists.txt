@@ -1,6 +1,9 @@
 # The simulated GPU: its engine, its part of gantry-jit, and the bitcode that kernels are linked with.
 
-set(Boost_USE_STATIC_LIBS ON)
+# Static, so that it cannot clash with a program's own Boost. conda-forge has no such build.
+if(NOT EXISTS ${llvm_root}/conda-meta)
+  set(Boost_USE_STATIC_LIBS ON)
+endif()
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
 find_package(nlohmann_json REQUIRED)
 

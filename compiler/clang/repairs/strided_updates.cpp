@@ -34,6 +34,8 @@ void note_dimension(Site& site, ArraySectionExpr& section) {
   Expr* element = site.size_of(first_element(site, &section)->getType());
   Expr* step = or_else(site, section.getStride(), 1);
   Expr* count = section.getLength() != nullptr ? site.as_number(section.getLength()) : nullptr;
+  // Clang makes a plain index after a section into a section without a colon.
+  if (section.getColonLocFirst().isInvalid()) count = site.number(1);
   if (count == nullptr) {
     Expr* rest = site.arithmetic(site.arithmetic(site.size_of(whole), BO_Div, element), BO_Sub,
                                  or_else(site, section.getLowerBound(), 0));

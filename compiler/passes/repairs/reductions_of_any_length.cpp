@@ -10,6 +10,7 @@
 #include "compiler/passes/compilation.h"
 #include "compiler/passes/kernels.h"
 #include "compiler/passes/repairs.h"
+#include "compiler/passes/team_memory.h"
 
 namespace gantry::repairs {
 
@@ -112,10 +113,11 @@ void repair(CallBase& marker, CallBase& reduction, const DominatorTree& dominato
 }
 
 /// Replaces the one element that `annotation` marks by the whole section. Clang has just multiplied
-/// the section's length by the size of an element.
-void make_whole(CallBase& annotation) {
+/// the section's length by the size of an element. Returns the section if Clang had put the element
+/// where other threads can reach it.
+AllocaInst* make_whole(CallBase& annotation) {
   Value* element = annotation.getArgOperand(0)->stripPointerCasts();
-  if (isa<AllocaInst>(element)) return;
+  if (isa<AllocaInst>(element)) return nullptr;
   Instruction* bytes = &annotation;
   while (bytes->getOpcode() != Instruction::Mul) bytes = bytes->getPrevNode();
   IRBuilder<> builder(&annotation);
@@ -125,13 +127,23 @@ void make_whole(CallBase& annotation) {
   element->replaceUsesWithIf(
       builder.CreateAddrSpaceCast(whole, element->getType()),
       [](const Use& use) { return passes::callee_name(use.getUser()) != "__kmpc_free_shared"; });
+  return whole;
+}
+
+bool calls_workers(Function& function) {
+  constexpr unsigned kWrapper = 6;
+  return any_of(instructions(function), [](Instruction& one) {
+    return passes::callee_name(&one) == "__kmpc_parallel_60" && !isa<ConstantPointerNull>(one.getOperand(kWrapper));
+  });
 }
 
 }  // namespace
 
 void reductions_of_any_length(Module& module) {
+  SmallVector<AllocaInst*> shared;
   for (CallBase* annotation : passes::annotations(module, passes::kSectionAnnotation)) {
-    make_whole(*annotation);
+    AllocaInst* section = make_whole(*annotation);
+    if (section != nullptr && calls_workers(*section->getFunction())) shared.push_back(section);
     annotation->eraseFromParent();
   }
   for (CallBase* marker : passes::calls_of(module, passes::kElementMarker)) {
@@ -141,6 +153,7 @@ void reductions_of_any_length(Module& module) {
       repair(*marker, *reduction, dominators);
     marker->eraseFromParent();
   }
+  for (AllocaInst* section : shared) passes::move_to_team_memory(*section);
 }
 
 }  // namespace gantry::repairs

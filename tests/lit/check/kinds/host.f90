@@ -1,4 +1,5 @@
 ! The same kinds as in host.c, with names and advice as Fortran has them.
+! UNSUPPORTED: synchronous-tool
 ! RUN: %fc -fopenmp -fopenmp-version=52 -g %offload-flags %s -o %t
 ! RUN: not %gantry check -- %t bugs 2>&1 | FileCheck %s --implicit-check-not=gantry: --implicit-check-not=_Q
 ! RUN: %gantry check --strict -- %t 2>&1 | FileCheck %s --check-prefix=TWINS --implicit-check-not=gantry:

@@ -114,7 +114,7 @@ static void stack_and_globals(void) {
     count_up(local, count);
     // CHECK: gantry: error: {{.*}}:[[@LINE-14]]:{{.*}} a write of 4 bytes at offset 16 is outside the 16 bytes of
     results[0] = local[1];
-    int direct[4] = {turn, 2, last, count};
+    volatile int direct[4] = {turn, 2, last, count};
     results[1] = direct[last];
     // CHECK: gantry: error: {{.*}}:[[@LINE-1]]:{{.*}} at offset 16 is outside the 16 bytes of 'direct' on the stack
     results[2] = squares[last];

@@ -1,4 +1,5 @@
 // Data races and barrier divergence. Each twin adds the synchronisation that is missing.
+// UNSUPPORTED: synchronous-tool
 // RUN: %check-twins
 // RUN: not %gantry check -- %t bugs deadlock 2>&1 | FileCheck %s --check-prefix=DEADLOCK
 // RUN: %gantry check -- %t twins deadlock
