@@ -23,6 +23,8 @@ demo: build
 	timeout 300 $(BUILD)/heat
 	$(BUILD)/bin/gantry-cc -O2 -g -fopenmp --offload-arch=cpu examples/smooth.c -o $(BUILD)/smooth
 	timeout 300 $(BUILD)/bin/gantry profile --html $(BUILD)/smooth.html -- $(BUILD)/smooth
+	$(BUILD)/bin/gantry-cc -O2 -g -fopenmp --offload-arch=sim examples/relax.c -o $(BUILD)/relax
+	timeout 300 $(BUILD)/bin/gantry profile --html $(BUILD)/relax.html -- $(BUILD)/relax
 	$(BUILD)/bin/gantry-cc -g -fopenmp --offload-arch=sim examples/three_bugs.c -o $(BUILD)/three_bugs
 	@echo "This example has three bugs on purpose. 'gantry check' finds them:"
 	timeout 300 $(BUILD)/bin/gantry check -- $(BUILD)/three_bugs; test $$? = 1

@@ -1,6 +1,6 @@
 #include "checker/reports/filters.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>

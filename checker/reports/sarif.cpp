@@ -1,5 +1,5 @@
 // The report as SARIF 2.1.0, which code review tools show beside the source.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "checker/reports/report.h"
 #include "tools/common/json.h"

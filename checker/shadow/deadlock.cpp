@@ -17,6 +17,7 @@
 #include <thread>
 
 #include "base/loader.h"
+#include "base/thread_id.h"
 #include "base/waiting.h"
 #include "checker/findings/log.h"
 #include "checker/findings/sources.h"
@@ -58,7 +59,7 @@ std::optional<Sleepers> look() {
     long call = 0;
     std::array<uint64_t, 4> arguments{};
     std::ifstream state(entry.path() / "syscall");
-    if (thread == gettid()) continue;
+    if (thread == base::thread_id()) continue;
     if (!(state >> call)) return std::nullopt;
     if (call < 0) continue;  // The main thread has called pthread_exit.
     for (uint64_t& argument : arguments) state >> std::hex >> argument;
@@ -95,7 +96,7 @@ Answer ask(pid_t thread) {
   if (current_wait == nullptr) current_wait = []() -> const base::Waiting* { return nullptr; };
   answer = new Answer;  // A late answer still needs its place.
   sigaction(SIGRTMAX - 1, &handler, nullptr);
-  tgkill(getpid(), thread, SIGRTMAX - 1);
+  syscall(SYS_tgkill, getpid(), thread, SIGRTMAX - 1);
   timespec limit{};
   clock_gettime(CLOCK_REALTIME, &limit);
   ++limit.tv_sec;

@@ -30,7 +30,7 @@ constexpr auto kToolchains = std::to_array<Toolchain>({
 std::optional<Path> find_program(const std::string& name) {
   const bool is_path = name.find('/') != std::string::npos;
   for (const std::string& folder : is_path ? Words{""} : split(variable("PATH"), ":")) {
-    const Path path = Path(folder) / name;
+    Path path = Path(folder) / name;
     if (access(path.c_str(), X_OK) == 0 && !is_directory(path)) return path;
   }
   return std::nullopt;
@@ -53,7 +53,7 @@ std::optional<int> release_by_headers(const Path& program) {
 /// The plugins suit the LLVM that they were built with, which need not be on PATH. A script or a
 /// cache that has the compiler's name there is the user's choice.
 std::optional<Path> find_usual(const Language& language) {
-  const std::optional<Path> on_path = find_program(language.usual_compiler);
+  std::optional<Path> on_path = find_program(language.usual_compiler);
   if (on_path && !release_by_headers(*on_path)) return on_path;
   const std::optional<Path> own = find_program(
       language.family == Family::kFlang ? GANTRY_LLVM_TOOLS "/flang" : GANTRY_LLVM_TOOLS "/clang");

@@ -102,8 +102,10 @@ GANTRY_INTEGER_API unsigned long strtoull(const char* text, const char** end, in
   return strtoul(text, end, base);
 }
 GANTRY_INTEGER_API long atol(const char* text) { return strtol(text, nullptr, 10); }
-GANTRY_INTEGER_API long atoll(const char* text) { return atol(text); }
-GANTRY_INTEGER_API int atoi(const char* text) { return static_cast<int>(atol(text)); }
+GANTRY_INTEGER_API long atoll(const char* text) { return strtol(text, nullptr, 10); }
+GANTRY_INTEGER_API int atoi(const char* text) {
+  return static_cast<int>(strtol(text, nullptr, 10));
+}
 
 GANTRY_INTEGER_API void* bsearch(const void* key, char* first, size_t count, size_t size,
                                  Compare compare) {

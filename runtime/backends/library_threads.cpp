@@ -17,6 +17,7 @@
 #include "backends/on_demand_threads.h"
 #include "base/diagnostics.h"
 #include "base/file.h"
+#include "base/thread_id.h"
 
 namespace gantry::backend {
 namespace {
@@ -91,7 +92,7 @@ class ExitWatcher final : OnDemandThreads::Job {
     if (pid_t none = 0; !process_.compare_exchange_strong(none, getpid())) return;
     const auto on_main_thread_end = [](void* self) { static_cast<ExitWatcher*>(self)->start(); };
     pthread_key_t key{};
-    if (gettid() == getpid() && pthread_key_create(&key, on_main_thread_end) == 0) {
+    if (base::thread_id() == getpid() && pthread_key_create(&key, on_main_thread_end) == 0) {
       pthread_setspecific(key, this);
     } else {
       start();
@@ -116,7 +117,7 @@ class ExitWatcher final : OnDemandThreads::Job {
   void work() override {
     while (!status_of(getpid()).is_zombie) usleep(kPollWhileMainRuns);
     const auto is_passive = [](pid_t thread) {
-      return thread == getpid() || thread == gettid() || is_library_thread(thread);
+      return thread == getpid() || thread == base::thread_id() || is_library_thread(thread);
     };
     // A listing can miss a thread that starts as its creator ends, so two must agree.
     for (std::vector<pid_t> last;; usleep(kPollAfterMain)) {

@@ -9,6 +9,7 @@
 
 #include "base/diagnostics.h"
 #include "base/lock.h"
+#include "base/thread_id.h"
 
 namespace gantry::base {
 namespace {
@@ -45,7 +46,7 @@ void require_stack_to_nest(const char* constructs, size_t depth) {
       "%s are nested %zu deep, and this thread's stack of %zu KiB is full\n  nest fewer, or raise "
       "%s",
       constructs, depth, stack->size >> 10,
-      gettid() == getpid() ? "the first thread's stack with ulimit -s" : "OMP_STACKSIZE");
+      thread_id() == getpid() ? "the first thread's stack with ulimit -s" : "OMP_STACKSIZE");
 }
 
 AbandonedStack::AbandonedStack() {

@@ -36,8 +36,7 @@ CpuSet affinity_of(pid_t thread) {
     }
     if (errno != EINVAL) break;
   }
-  fail("cannot learn which CPUs the program may use: sched_getaffinity: %s",
-       strerrordesc_np(errno));
+  fail("cannot learn which CPUs the program may use: sched_getaffinity: %s", std::strerror(errno));
 }
 
 /// The start of a file of the kernel's, which one read delivers; empty if it cannot be read.

@@ -12,6 +12,7 @@
 
 #include "base/growing_set.h"
 #include "base/settings.h"
+#include "base/thread_id.h"
 #include "base/topology.h"
 
 namespace gantry::team {
@@ -49,7 +50,8 @@ constexpr auto kFields = std::to_array<Field>({
     {"N", "{num_threads}", fact<&AffinityFacts::thread_count>},
     {"a", "{ancestor_tnum}", fact<&AffinityFacts::ancestor_thread_number>},
     {"P", "{process_id}", [](const AffinityFacts&) { return std::to_string(getpid()); }},
-    {"i", "{native_thread_id}", [](const AffinityFacts&) { return std::to_string(gettid()); }},
+    {"i", "{native_thread_id}",
+     [](const AffinityFacts&) { return std::to_string(base::thread_id()); }},
     {.short_name = "H", .long_name = "{host}", .text = host_name, .is_number = false},
     {.short_name = "A",
      .long_name = "{thread_affinity}",

@@ -10,6 +10,7 @@
 #include "base/settings.h"
 #include "base/slab.h"
 #include "base/stack.h"
+#include "base/thread_id.h"
 #include "base/topology.h"
 #include "base/wait.h"
 #include "events/listener.h"
@@ -31,7 +32,7 @@ Thread& Thread::create(events::Thread::Kind kind) {
   own->kind_ = kind;
   task::thread_tag = task::kThreadTag + task::thread_number % (task::kCriticalTag - 1) + 1;
   ListedThread& listed = own->listed_;
-  listed = {.id = gettid(),
+  listed = {.id = base::thread_id(),
             .handle = pthread_self(),
             .tag = task::thread_tag,
             .running = &task::running,
@@ -92,7 +93,7 @@ std::vector<base::StackExtent> Thread::forget_others() {
   ListedThread::first = self;
   if (self != nullptr) {
     self->next = nullptr;
-    self->id = gettid();
+    self->id = base::thread_id();
   }
   return others;
 }

@@ -68,7 +68,8 @@ class RequestCounter {
     const uint32_t bytes = std::clamp<uint32_t>(lanes.front().bytes, kWordBytes, kPassBytes);
     for_each_group(lanes, kPassBytes / bytes, [&](Lanes served) {
       std::array<uint32_t, kBanks> words{};
-      total.least += (units_of(served, kWordBytes, false) - 1) / kBanks + 1;
+      const auto passes = (units_of(served, kWordBytes, false) - 1) / kBanks + 1;
+      total.least += passes;
       for (const uint64_t word : units_) ++words[word % kBanks];
       total.transactions += std::ranges::max(words);
     });

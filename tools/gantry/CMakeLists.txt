@@ -4,7 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gantry_command ${sources})
 target_compile_definitions(gantry_command PRIVATE GANTRY_VERSION="${PROJECT_VERSION}")
 target_compile_options(gantry_command PRIVATE -gline-tables-only)
-target_precompile_headers(gantry_command PRIVATE ${standard_headers} <filesystem> <fmt/core.h>
+target_precompile_headers(gantry_command PRIVATE ${standard_headers} <filesystem> <fmt/format.h>
                                                  <nlohmann/json.hpp>)
 target_link_libraries(gantry_command PRIVATE gantry gantry_command_parts CLI11::CLI11)
 set_target_properties(gantry_command PROPERTIES

@@ -1,6 +1,6 @@
 #include "devices.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 #include <vector>

@@ -1,6 +1,6 @@
 #include "doctor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>

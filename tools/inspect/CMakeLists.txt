@@ -5,7 +5,7 @@ add_library(gantry_inspect_parts STATIC
   elf.cpp file.cpp glossary.cpp guard.cpp ir.cpp json_report.cpp kernels.cpp names.cpp
   origins.cpp packing.cpp ptx.cpp resources.cpp text_report.cpp verdict.cpp)
 target_include_directories(gantry_inspect_parts PUBLIC .)
-target_precompile_headers(gantry_inspect_parts PRIVATE ${standard_headers} <set> <fmt/core.h>
+target_precompile_headers(gantry_inspect_parts PRIVATE ${standard_headers} <set> <fmt/format.h>
                                                        <llvm/Object/Binary.h>)
 target_link_libraries(gantry_inspect_parts PUBLIC gantry_command_parts llvm_api ${llvm_library})
 

@@ -1,5 +1,5 @@
 // The symbols of a module of LLVM IR, which of them use which, and the device images in it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>

@@ -1,6 +1,6 @@
 // gantry-inspect FILE text|json kernels|symbols [FOLDER]: does the work of `gantry inspect`, which
 // has checked the options. It is a program of its own so that the command never loads LLVM.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // LLVM's readers of these formats trust the offsets in them, so only its layouts are used.
 #include "packing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/Object/OffloadBinary.h>
 #include <llvm/Object/OffloadBundle.h>
 

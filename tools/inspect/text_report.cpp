@@ -1,5 +1,5 @@
 // The report for people, and the words that it shares with the one in JSON.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

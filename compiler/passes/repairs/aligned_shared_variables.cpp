@@ -34,7 +34,8 @@ void aligned_shared_variables(Module& module) {
     auto* size = dyn_cast<ConstantInt>(block->getArgOperand(0));
     if (size == nullptr) continue;
     // Clang claims 16 bytes for any variable, of which a smaller one can make no use.
-    const Align claimed = std::min(block->getRetAlign().valueOrOne(), Align(bit_ceil(size->getZExtValue())));
+    const Align claimed =
+        std::min(block->getRetAlign().valueOrOne(), Align(bit_ceil(size->getZExtValue())));
     const Align alignment = std::max(alignment_for(*block, size->getZExtValue()), claimed);
     Constant* rounded = ConstantInt::get(size->getType(), alignTo(size->getZExtValue(), alignment));
     block->setArgOperand(0, rounded);

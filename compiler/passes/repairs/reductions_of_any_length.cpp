@@ -133,7 +133,8 @@ AllocaInst* make_whole(CallBase& annotation) {
 bool calls_workers(Function& function) {
   constexpr unsigned kWrapper = 6;
   return any_of(instructions(function), [](Instruction& one) {
-    return passes::callee_name(&one) == "__kmpc_parallel_60" && !isa<ConstantPointerNull>(one.getOperand(kWrapper));
+    return passes::callee_name(&one) == "__kmpc_parallel_60" &&
+           !isa<ConstantPointerNull>(one.getOperand(kWrapper));
   });
 }
 

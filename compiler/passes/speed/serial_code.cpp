@@ -221,9 +221,9 @@ void share_statically(Function& kernel) {
   uint64_t shared_bytes = 0;
   for (CallBase* block : passes::calls_of(*kernel.getParent(), "__kmpc_alloc_shared")) {
     const auto* bytes = dyn_cast<ConstantInt>(block->getArgOperand(0));
-    if (block->getFunction() != &kernel || bytes == nullptr ||
-        (shared_bytes += bytes->getZExtValue()) > kMostSharedBytes)
-      continue;
+    if (block->getFunction() != &kernel || bytes == nullptr) continue;
+    shared_bytes += bytes->getZExtValue();
+    if (shared_bytes > kMostSharedBytes) continue;
     Constant* address =
         make_shared(*kernel.getParent(),
                     ArrayType::get(Type::getInt8Ty(kernel.getContext()), bytes->getZExtValue()),

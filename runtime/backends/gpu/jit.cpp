@@ -5,11 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #if defined(__x86_64__)
-using _Bool = bool;  // NOLINT(readability-identifier-naming): the next header is written for C.
-#include <sys/platform/x86.h>
+#include <cpuid.h>
 #endif
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <csignal>
 #include <cstdlib>
@@ -43,11 +43,16 @@ std::string library_directory() {
 /// Simulated kernels use fused multiply-add where the host has it, as every GPU does.
 const char* host_processor() {
 #if defined(__x86_64__)
-  // Asked of the C library: the compiler's builtin would probe the processor in every program.
-  const bool is_version_3 = CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) &&
-                            CPU_FEATURE_ACTIVE(F16C) && CPU_FEATURE_ACTIVE(BMI1) &&
-                            CPU_FEATURE_ACTIVE(BMI2) && CPU_FEATURE_ACTIVE(LZCNT) &&
-                            CPU_FEATURE_ACTIVE(MOVBE);
+  // The compiler's builtin would probe the processor in every program.
+  const auto has = [](unsigned leaf, size_t word, unsigned bits) {
+    std::array<unsigned, 4> words{};
+    __get_cpuid_count(leaf, 0, words.data(), &words[1], &words[2], &words[3]);
+    return (words[word] & bits) == bits;
+  };
+  constexpr unsigned kExtendedLeaf = 0x80000001;
+  static const bool is_version_3 =
+      has(1, 2, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C | bit_MOVBE) &&
+      has(7, 1, bit_AVX2 | bit_BMI | bit_BMI2) && has(kExtendedLeaf, 2, bit_LZCNT);
   return is_version_3 ? "x86-64-v3" : "x86-64";
 #else
   return "generic";

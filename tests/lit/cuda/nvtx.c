@@ -5,7 +5,7 @@
 // RUN: %run | count 0
 #include <stdio.h>
 
-#ifdef PROFILER
+#if defined(PROFILER) && __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
 
 static int push(const char* text) { return printf("push %s\n", text); }

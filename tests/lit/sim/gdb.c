@@ -2,7 +2,7 @@
 // REQUIRES: gdb && !sanitize-address
 // DEFINE: %{debug} = %timeout gdb -nx -batch -ex 'set breakpoint pending on' \
 // DEFINE:   -ex 'break gdb.c:27 if i == 5' -ex run -ex 'print square' -ex 'print point' \
-// DEFINE:   -ex 'print values[2]' -ex 'print scale' -ex backtrace -ex continue %t 2>&1 | FileCheck %s
+// DEFINE:   -ex 'print values[2]' -ex 'print scale' -ex 'print (unsigned[3]) gantry_sim_thread' -ex backtrace -ex continue %t 2>&1 | FileCheck %s
 // RUN: %build-sim -g -O0 --offload-arch=sim && %{debug} --check-prefixes=CHECK,STRUCT
 // RUN: %build-sim -g -O2 --offload-arch=sim && %{debug} --check-prefixes=CHECK,STRUCT
 // RUN: %build-sim -g -O0 --offload-arch=sim-amd && %{debug} --check-prefixes=CHECK,STRUCT
@@ -34,5 +34,6 @@ int main(int count, char** words) {
 // STRUCT: $2 = {x = 15, y = 12.5}
 // CHECK: $3 = 12
 // CHECK: $4 = 3
+// CHECK: $5 = {1, 0, 0}
 // CHECK: run_fiber {{.*}}engine/team.cpp
 // CHECK: exited normally

@@ -232,7 +232,8 @@ real(8) :: sum
 complex(8) :: z
 type(whole_t) :: whole
 {arrays}
-t = 1; u = 2; s = 3; total = 5; most = 0; digest = 0; sum = 0.5; z = 0; b = 0; rows = 0; bins = 0; few = 0
+t = 1; u = 2; s = 3; total = 5; most = 0; digest = 0
+sum = 0.5; z = 0; b = 0; rows = 0; bins = 0; few = 0
 allocate(whole%inner%cells(0:n0 - 1))
 whole%inner%cells = 0; whole%inner%scale = 3
 a = reshape([(mix(int(i, 8), int(n1, 8)), i = 0, n0 * n1 * n2 - 1)], [n2, n1, n0])""")

@@ -72,8 +72,8 @@ TEST(Driver, AMisspeltDeviceGetsTheValidNames) {
 TEST(Driver, TheVariableReplacesEveryCompilersGpuOptions) {
   for (const std::string options :
        {"-fopenmp --offload-arch=sm_60 --cuda-path=/x -Xcuda-ptxas -v -foffload-lto",
-        "-fopenmp -fopenmp-targets=amdgcn-amd-amdhsa -Xopenmp-target=amdgcn-amd-amdhsa "
-        "-march=gfx908",
+        ("-fopenmp -fopenmp-targets=amdgcn-amd-amdhsa -Xopenmp-target=amdgcn-amd-amdhsa "
+         "-march=gfx908"),
         "-mp=gpu -Minfo=mp -gpu=cc80", "-fiopenmp -fopenmp-targets=spir64",
         "-fopenmp -foffload=nvptx-none -foffload=-lm"}) {
     EXPECT_THAT(translate(request_for(options + " -march=native a.c", " Cpu\r")).given,

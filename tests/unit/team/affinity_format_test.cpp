@@ -6,6 +6,7 @@
 
 #include <array>
 
+#include "base/thread_id.h"
 #include "base/topology.h"
 
 namespace gantry::team {
@@ -31,7 +32,7 @@ TEST(AffinityFormat, FieldsOfTheSystem) {
   std::array<char, 256> host{};
   ASSERT_EQ(gethostname(host.data(), host.size()), 0);
   const std::string expected = std::string(host.data()) + " " + std::to_string(getpid()) + " " +
-                               std::to_string(gettid()) + " " +
+                               std::to_string(base::thread_id()) + " " +
                                base::cpus_of_this_thread().to_string();
   EXPECT_EQ(expand("%H %P %i %A"), expected);
   EXPECT_EQ(expand("%{host} %{process_id} %{native_thread_id} %{thread_affinity}"), expected);

@@ -104,9 +104,8 @@ ompd_rc_t ompd_get_generating_task_handle(ompd_task_handle_t* task,
     const Program& program = task->program;
     Task parent = program.read(task->object)->parent;
     if (parent == nullptr) {
-      const team::Member* leader =
-          program.member_of(program.implicit_task(program.team_of(task->object), 0));
-      parent = program.read(&leader->outer)->task;
+      Copy<team::Team> team = program.read(program.team_of(task->object));
+      parent = program.read(&team->member(0).outer)->task;
     }
     *generating = new ompd_task_handle_t{program, available(parent), task->likely_thread};
   });

@@ -85,13 +85,6 @@ Task Program::implicit_task(Team team, int number) const {
   return &copy->member(number).implicit_task;
 }
 
-const team::Member* Program::member_of(Task implicit) const {
-  Copy<team::Team> team = read(team_of(implicit));
-  const team::Member* first = &team->member(0);
-  return first + (reinterpret_cast<uintptr_t>(implicit) - reinterpret_cast<uintptr_t>(first)) /
-                     sizeof *first;
-}
-
 const void* Program::code_of(Task task) const {
   if (read(task)->parent != nullptr)
     return reinterpret_cast<const void*>(

@@ -56,7 +56,6 @@ class Program {
 
   Team team_of(Task task) const { return static_cast<Team>(read(task)->arena); }
   Task implicit_task(Team team, int number) const;
-  const team::Member* member_of(Task implicit) const;
   const void* code_of(Task task) const;
 
   /// The thread's waits, from the innermost.

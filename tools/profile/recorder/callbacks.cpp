@@ -1,6 +1,6 @@
 #include "recorder/callbacks.h"
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
 #include <xxh_x86dispatch.h>  // Makes XXH3_64bits use the processor's widest vectors.
 #else
 #include <xxhash.h>

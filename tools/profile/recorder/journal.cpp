@@ -23,6 +23,7 @@
 #include "base/file.h"
 #include "base/launcher.h"
 #include "base/loader.h"
+#include "base/thread_id.h"
 
 namespace gantry::profile {
 namespace {
@@ -193,7 +194,7 @@ bool Journal::renew(Room& room) {
     return false;
   }
   std::byte* const chunk = std::exchange(unused_.next, unused_.next + kChunkBytes);
-  new (chunk) ChunkHeader{.opened = base::now(), .thread = gettid()};
+  new (chunk) ChunkHeader{.opened = base::now(), .thread = base::thread_id()};
   room = {.next = chunk + sizeof(ChunkHeader), .end = chunk + kChunkBytes};
   return true;
 }

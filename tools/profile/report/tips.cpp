@@ -76,7 +76,7 @@ std::string updates_for(const Advice& advice, const Site& site) {
 }
 
 std::string fix_for(const Advice& advice, const Wording& wording, const Site& site) {
-  const std::string fix = advice.is_mapping ? wording.fix_for_mapping : wording.fix;
+  std::string fix = advice.is_mapping ? wording.fix_for_mapping : wording.fix;
   switch (advice.waste) {
     case Waste::kSentAgain:
     case Waste::kSentBackUnchanged:

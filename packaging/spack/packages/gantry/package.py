@@ -1,11 +1,10 @@
-# Spack is not installed where this is linted.
-# mypy: disable-error-code="import-not-found, misc"
 """spack repo add packaging/spack && spack dev-build gantry@main"""
 
-from spack.package import CMakePackage, depends_on, variant, version
+# Spack is not installed where this is linted.
+from spack.package import CMakePackage, depends_on, variant, version  # type: ignore
 
 
-class Gantry(CMakePackage):
+class Gantry(CMakePackage):  # type: ignore
     """OpenMP offloading for stock Clang and Flang."""
 
     version("main")

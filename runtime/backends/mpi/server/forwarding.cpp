@@ -97,8 +97,7 @@ void start_forwarding(Transport& transport, const std::string& host) {
   action.sa_sigaction = [](int signal, siginfo_t* info, void* /*context*/) {
     std::array<char, 128> text{};
     const bool has_address = info->si_code > 0 && (signal == SIGSEGV || signal == SIGBUS);
-    const int length =
-        std::snprintf(text.data(), text.size(), "it crashed: %s", sigdescr_np(signal));
+    const int length = std::snprintf(text.data(), text.size(), "it crashed: %s", strsignal(signal));
     if (has_address) {
       std::snprintf(&text[length], text.size() - length, " at address %#lx",
                     reinterpret_cast<uintptr_t>(info->si_addr));

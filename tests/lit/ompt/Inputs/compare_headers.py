@@ -10,7 +10,9 @@ ours, theirs = sys.argv[1:]
 
 # Functions with C linkage would clash, even in a namespace.
 ROUTINES = re.findall(r"^ompd_rc_t\s+(\w+)\(", Path(theirs).read_text(), re.MULTILINE)
-RENAMES = "\n".join(f"constexpr auto our_{name} = {name};\n#define {name} their_{name}" for name in ROUTINES)
+RENAMES = "\n".join(
+    f"constexpr auto our_{name} = {name};\n#define {name} their_{name}" for name in ROUTINES
+)
 
 PRELUDE = f"""
 #include <cstddef>
@@ -49,7 +51,9 @@ def claims(node):
             yield f"offsetof({name}, {field}) == offsetof(theirs::{name}, {field})"
     elif node["kind"] == "TypedefDecl" and "(*)" in node["type"]["qualType"]:
         yield f"signature({name}()) == signature(theirs::{name}())"
-    elif node["kind"] == "TypedefDecl" and not re.match("void|struct _ompd", node["type"]["qualType"]):
+    elif node["kind"] == "TypedefDecl" and not re.match(
+        "void|struct _ompd", node["type"]["qualType"]
+    ):
         yield f"sizeof({name}) == sizeof(theirs::{name})"
 
 

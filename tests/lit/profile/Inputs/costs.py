@@ -109,7 +109,7 @@ class Counts(unittest.TestCase):
 
 class Advice(unittest.TestCase):
     def follow(self, case, pattern):
-        """Returns the advice, after checking that the version which follows it is right and faster."""
+        """Returns the advice, having checked that following it is right and faster."""
         (answer, slow), (same, fast) = profile(case), profile(case, "fast")
         self.assertEqual(answer, same)
         self.assertLess(fast["model"]["seconds"], slow["model"]["seconds"])
