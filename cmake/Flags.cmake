@@ -31,6 +31,8 @@ file(CONFIGURE OUTPUT installed_packages.h CONTENT "// As of ${packages_changed}
 list(APPEND standard_headers ${PROJECT_BINARY_DIR}/installed_packages.h)
 
 add_link_options(-fuse-ld=lld LINKER:--gc-sections LINKER:--as-needed)
+# Before glibc 2.34 these are libraries of their own.
+link_libraries(pthread dl)
 
 if(GANTRY_SANITIZE)
   # A caller in C may pass any number for an enumeration, and the routine has to read it to refuse it.

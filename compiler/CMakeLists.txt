@@ -5,6 +5,10 @@ if(NOT with_gpus)
   set(unless_built "# ")
 endif()
 
+if(NOT EXISTS ${llvm_root}/conda-meta)
+  set(only_with_conda "# ")
+endif()
+
 add_subdirectory(driver)
 add_subdirectory(flang)
 if(with_gpus)

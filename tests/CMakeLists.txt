@@ -94,8 +94,21 @@ if(NOT GANTRY_SANITIZE)
   add_test(NAME random COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random/run --prefix ${PROJECT_BINARY_DIR}
            --work ${CMAKE_CURRENT_BINARY_DIR}/random --seed 47 --lines 2000 --rounds 15)
   add_test(NAME random-kernels COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/random/kernels/run --prefix ${PROJECT_BINARY_DIR}
-           --work ${CMAKE_CURRENT_BINARY_DIR}/random-kernels --seed 0 --programs 3 --kernels 4)
+           --work ${CMAKE_CURRENT_BINARY_DIR}/random-kernels --seed 0 --programs 3 --kernels 4
+           $<$<NOT:$<TARGET_EXISTS:flang_plugin>>:--language=c++> COMMAND_EXPAND_LISTS)
   add_test(NAME models COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/models/run)
+
+  # CTest names these at the end. Debian's packages have all the programs, so CI skips nothing.
+  function(skip_without program test)
+    find_program(GANTRY_${program} ${program})
+    if(NOT GANTRY_${program} OR (EXISTS ${llvm_root}/conda-meta AND ARGN STREQUAL FROM_SYSTEM))
+      set_tests_properties(${test} PROPERTIES DISABLED ON)
+    endif()
+  endfunction()
+  skip_without(spin models)
+  skip_without(clang-19 lit-clang-19 FROM_SYSTEM)
+  skip_without(mpirun.openmpi lit-mpi FROM_SYSTEM)
+
   add_subdirectory(fakes)
   add_subdirectory(fuzz)
   add_subdirectory(lint)

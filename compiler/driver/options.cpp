@@ -83,6 +83,8 @@ class Translator {
          "-Xlinker", own_file("compat")});
     if (has(Vendor::kHost))
       add_to_link(Vendor::kHost, "--sysroot=" + installed_.conda_sysroot.string());
+    // Beside a GPU the CPU's image is bitcode too, and their GNU linker has no plugin for that.
+    if (has(Vendor::kHost) && has_gpu()) add_to_link_driver(Vendor::kHost, "-fuse-ld=lld");
   }
 
   /// Flang has no sanitizers, so the plugin adds their passes, and their libraries are Clang's.

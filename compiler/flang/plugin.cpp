@@ -63,7 +63,7 @@ std::optional<std::string> source_with_strides(CompilerInstance& flang, const st
   for (llvm::StringRef statement : llvm::split({cooked.begin(), cooked.size()}, '\n')) {
     if (!keep_strides(statement, form, "")) continue;
     statement = statement.trim();
-    const auto start = sources.GetSourcePositionRange(parser::CharBlock(&statement.front(), 1));
+    const auto start = sources.GetSourcePositionRange(parser::CharBlock(statement.begin(), 1));
     const auto end = sources.GetSourcePositionRange(
         parser::CharBlock(&statement.data()[statement.size() - 1], 1));
     if (!start || !end || !llvm::sys::fs::equivalent(start->first.sourceFile->path(), path)) {

@@ -110,6 +110,7 @@ def set_up_hsa_tests(config):
     if Path("/dev/kfd").exists():
         config.available_features.add("kfd")
     flags = "-O2 -fopenmp -fopenmp-version=52 -fopenmp-extensions -I %project/tests/lit/support"
+    flags += " -Wl,--enable-new-dtags"
     config.substitutions = [
         ("%build-amd", f"%cc {flags} -o %t"),
         ("%{rocr}", shlex.quote(str(library))),

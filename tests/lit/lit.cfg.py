@@ -46,7 +46,10 @@ for name in list(config.environment):
     ):
         del config.environment[name]
 config.environment["GANTRY_CACHE_DIR"] = os.path.join(config.test_exec_root, "cache")
-config.environment["PATH"] = os.pathsep.join([str(llvm / "bin"), os.environ["PATH"]])
+config.environment["PATH"] = os.pathsep.join(
+    [str(llvm / "bin"), str(llvm / "libexec/llvm"), os.environ["PATH"]]
+)
+is_conda = (llvm / "conda-meta").exists()
 if compiler.startswith("clang-") and compiler != "clang-22":
     config.environment["GANTRY_CLANG"] = compiler
 
@@ -71,6 +74,7 @@ if (prefix / "lib/gantry/flang/plugin.so").exists():
     config.available_features.add("fortran")
 else:
     config.suffixes.remove(".f90")
+    lit_config.note("Gantry was built without Flang, so the tests in Fortran are skipped")
 programs = ["chromium", "dpkg-deb", "gdb", "gfortran", "man"]
 config.available_features.update(filter(shutil.which, programs))
 if "tool" in lit_config.params:
@@ -83,9 +87,12 @@ if "tool" in lit_config.params:
 if threads := lit_config.params.get("threads"):
     config.environment.update(OMP_NUM_THREADS=threads, TEST_TEAM_SIZE=threads)
 config.available_features.add(compiler)
-config.available_features.update(
-    f"has-clang-{release}" for release in (14, 15, 16, 19, 23) if shutil.which(f"clang-{release}")
-)
+# The system's other compilers cannot link against what was built with conda's C library.
+if is_conda:
+    config.available_features.add("conda")
+else:
+    releases = filter(shutil.which, (f"clang-{release}" for release in (14, 15, 16, 19, 23)))
+    config.available_features.update(f"has-{release}" for release in releases)
 if sanitize:
     config.available_features.update(f"sanitize-{one}" for one in sanitize.split(","))
 
@@ -99,6 +106,9 @@ compile_limit = command("timeout", "--kill-after=5", COMPILE_SECONDS)
 offload_flags = command(f"--offload-arch={arch}")
 flags = ["-fopenmp", "-fopenmp-version=52", f"-O{opt}", "-pthread", "-I", here / "support"]
 sanitizer_flags = []
+if is_conda:
+    # Its C library keeps dlopen apart, and its run paths would outrank the fake drivers.
+    flags += ["-Wl,--push-state,--no-as-needed,-ldl,--pop-state,--enable-new-dtags"]
 if sanitize:
     # Clang 22 crashes on mappers with -fsanitize=undefined. The runtime itself has those checks,
     # and finds their handlers in AddressSanitizer's library.
@@ -146,6 +156,7 @@ config.substitutions += [
     ("%with-tool", command("env", f"OMP_TOOL_LIBRARIES={checking_tool}")),
     ("%timeout", run_limit),
     ("%emulator", emulator),
+    ("%host-triple", ask_compiler("-dumpmachine").name),
     ("%gantry", gantry),
     ("%prefix", command(prefix)),
     ("%project", command(project)),

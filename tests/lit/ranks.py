@@ -32,7 +32,7 @@ def set_up(config):
 
 def configure(config, params, prefix):
     """Applies the parameter `ranks`."""
-    if is_available(prefix):
+    if is_available(prefix) and "conda" not in config.available_features:
         config.available_features.add("mpi")
     if "ranks" not in params:
         return

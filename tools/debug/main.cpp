@@ -81,18 +81,24 @@ class Survey {
     for (const auto& [id, stack] : program_.stacks()) {
       ompd_thread_handle_t* thread = nullptr;
       ompd_word_t state = 0;
+      GantryWait wait{};
+      const auto own = std::ranges::find_if(
+          stack, [&](uintptr_t code) { return !program_.is_in_runtime(code); });
       if (ompd_get_thread_handle(space_, kLwp, sizeof id, &id, &thread) != ompd_rc_ok) {
         ++strangers;
-      } else if (ompd_get_state(thread, &state, nullptr) == ompd_rc_ok &&
-                 state == ompt_state_idle) {
-        idle.push_back(id);
-      } else {
-        const auto own = std::ranges::find_if(
-            stack, [&](uintptr_t code) { return !program_.is_in_runtime(code); });
-        lines_.push_back({.text = fmt::format("thread {} {}", id, activity_of(thread)),
-                          .code = own != stack.end() ? *own : 0});
-        add_scopes(thread);
+        continue;
       }
+      const bool is_of_idle_device = own == stack.end() &&
+                                     gantry_ompd_get_wait(thread, &wait) == ompd_rc_ok &&
+                                     wait.what == base::Wait::kRuntime;
+      if (is_of_idle_device ||
+          (ompd_get_state(thread, &state, nullptr) == ompd_rc_ok && state == ompt_state_idle)) {
+        idle.push_back(id);
+        continue;
+      }
+      lines_.push_back({.text = fmt::format("thread {} {}", id, activity_of(thread)),
+                        .code = own != stack.end() ? *own : 0});
+      add_scopes(thread);
     }
     if (!idle.empty())
       lines_.push_back({.text = fmt::format("idle workers: {}", fmt::join(idle, ", "))});

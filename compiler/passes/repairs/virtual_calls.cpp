@@ -2,6 +2,7 @@
 // functions are the host's. Clang translates that only if the region itself maps the object. So the
 // host lists each slot of its tables under the function's name, a device has a slot of that name
 // for each virtual function that it defines, and every virtual call there looks its slot up.
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Frontend/Offloading/Utility.h>
@@ -80,10 +81,12 @@ void look_up_first(LoadInst& slot) {
 
 void virtual_calls(Module& module) {
   if (passes::find_attribute(module, passes::kOffloadsAttribute).isValid()) {
-    for (GlobalVariable* table : to_vector(make_pointer_range(module.globals()))) {
-      if (table->getName().starts_with("_ZTV") && !table->isDeclarationForLinker())
-        list_slots(*table);
-    }
+    // Listing replaces other globals, so the tables are found first.
+    const auto is_table = [](const GlobalVariable* one) {
+      return one->getName().starts_with("_ZTV") && !one->isDeclarationForLinker();
+    };
+    for (GlobalVariable* table : filter_to_vector(make_pointer_range(module.globals()), is_table))
+      list_slots(*table);
   }
   if (!is_for_device(module)) return;
   SetVector<LoadInst*> slots;

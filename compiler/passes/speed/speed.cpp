@@ -37,6 +37,17 @@ void answer_runtime(Module& module) {
   for (CallBase* wait : passes::calls_of(module, "__gantry_finish_tasks")) wait->eraseFromParent();
 }
 
+/// It is kept in case the optimiser writes a loop for workers. If no kernel has any, AMD's back end
+/// would warn that it uses shared memory which no kernel has.
+void drop_worker_routine(Module& module) {
+  Function* routine = module.getFunction("__kmpc_kernel_parallel");
+  if (routine == nullptr || !passes::calls_of(routine).empty()) return;
+  removeFromUsedLists(module,
+                      [&](const Constant* kept) { return kept->stripPointerCasts() == routine; });
+  routine->removeDeadConstantUsers();
+  if (routine->use_empty()) routine->eraseFromParent();
+}
+
 }  // namespace
 
 void run(Stage stage, Module& module) {
@@ -52,6 +63,7 @@ void run(Stage stage, Module& module) {
     repairs::run(Stage::kAfterLeanKernels, module);
     answer_runtime(module);
   }
+  if (stage == Stage::kEndOfDeviceLink && is_gpu) drop_worker_routine(module);
   if (stage == (is_gpu ? Stage::kStartOfDeviceLink : Stage::kEndOfCompilation)) {
     for (Function& function : module) unmark_index_divisions(function, IndexBits::kAny);
   }

@@ -1,7 +1,7 @@
 // A library's constructor and destructor may offload, although the loader's lock is then held: even
 // as the first users of the driver.
 // RUN: %{build} -DLIBRARY -fPIC -shared -o %t.so
-// RUN: %cc -I%S/../support %s -o %t && %run %t.so | FileCheck %s
+// RUN: %cc -I%S/../support %s -o %t -ldl && %run %t.so | FileCheck %s
 // CHECK: opened
 // CHECK-NEXT: closed
 

@@ -1,4 +1,5 @@
 // What older and newer releases of GCC call, written out by hand.
+// UNSUPPORTED: conda
 // RUN: %build-gcc %prefix/lib/libgantry.so -Wl,-rpath,%prefix/lib
 // RUN: %run-gcc && %with-tool %run-gcc
 

@@ -6,7 +6,7 @@
 // RUN: %{library} -DSTEP=2 %S/Inputs/counter.c -o %t.two.so
 // RUN: %{library} -DSTEP=3 %S/Inputs/counter.c -o %t.three.so
 // RUN: %build-offload && %run %t.two.so %t.three.so
-// RUN: %cc -I%S/../../support %s -o %t && %run %t.two.so %t.three.so
+// RUN: %cc -I%S/../../support %s -o %t -ldl && %run %t.two.so %t.three.so
 
 #include <dirent.h>
 #include <dlfcn.h>

@@ -6,6 +6,7 @@ import os
 import random
 import re
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -348,6 +349,7 @@ class WithoutDebugInformation(Case):
 
 
 class Page(Case):
+    @unittest.skipUnless(shutil.which("chromium"), "there is no chromium")
     def test_in_chromium(self):
         self.profile("names", "--html", "p.html")
         page = self.folder / "p.html"
