@@ -250,9 +250,12 @@ void* allocate(size_t bytes, const char* purpose, size_t alignment) {
 }
 
 // The size of a live block needs only the low byte of its word.
-void set_tag(void* memory, uint8_t tag) { live_header(memory).size |= uint32_t{tag} << 8; }
+// Out of line, like all that touches a header, which the checker would take for an overrun.
+[[gnu::noinline]] void set_tag(void* memory, uint8_t tag) {
+  live_header(memory).size |= uint32_t{tag} << 8;
+}
 
-Tagged take_tag(void* memory) {
+[[gnu::noinline]] Tagged take_tag(void* memory) {
   Header& header = live_header(memory);
   const Tagged tagged{.tag = static_cast<uint8_t>(header.size >> 8), .bytes = header.next};
   header.size &= UINT8_MAX;

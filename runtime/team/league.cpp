@@ -28,6 +28,7 @@ struct Identity {
   const void* code = nullptr;
   events::RegionRecord* league = nullptr;
   uint32_t* granted_teams = nullptr;
+  Member* meets_as = nullptr;  ///< In the league, if its teams end together.
 };
 
 /// Writes only a change, so that the group stays in the caches of the workers that read it.
@@ -64,7 +65,11 @@ void run_initial(const Identity& identity, const base::Icvs& icvs, Placement pla
     events::during(
         events::Wait{.kind = identity.league != nullptr ? events::Wait::Kind::kTeamsBarrier
                                                         : events::Wait::Kind::kRegionBarrier},
-        [&] { team.join(); });
+        [&] {
+          team.join();
+          if (identity.meets_as != nullptr)
+            identity.meets_as->team().meet_as_league(*identity.meets_as);
+        });
   }
   Team::leave(self);
   thread.pop_lone_team();
@@ -72,16 +77,20 @@ void run_initial(const Identity& identity, const base::Icvs& icvs, Placement pla
 
 /// Teams never wait for each other, so a thread may run several, one after the other.
 void run_team(const Region& league, events::RegionRecord& record, const Body& body, int number,
-              Placement placement, base::Lock* lock) {
+              Placement placement, base::Lock* lock, Member* meets_as = nullptr) {
   const Identity identity{.defaults = league.group->defaults,
                           .dynamic_shared_bytes = league.group->dynamic_shared.size(),
                           .team_number = number,
                           .team_count = league.league_teams,
                           .league_lock = lock,
                           .code = body.code(),
-                          .league = &record};
+                          .league = &record,
+                          .meets_as = meets_as};
   run_initial(identity, league.icvs, placement, [&] { call_body(body); });
 }
+
+/// Score-P takes the end of a league for a real barrier, and each team for a thread.
+bool must_end_together() { return events::are_heard() && events::are_synchronous; }
 
 int league_size(const Clauses& clauses, const ContentionGroup& group, const Body& body) {
   const int processors = group.defaults->icvs.threads;
@@ -101,7 +110,9 @@ void run_league(const Body& body, const abi::Location* where, events::Caller cal
   const DeviceDefaults& defaults = *self.team().region().group->defaults;
   const int processors = defaults.icvs.threads;
   const int teams = league_size(clauses, *self.team().region().group, body);
-  const int threads = std::min(teams, processors);
+  constexpr int kMostForTool = 256;
+  const int threads =
+      std::min(teams, must_end_together() ? std::max(processors, kMostForTool) : processors);
 
   Region league{.icvs = task::running.task->icvs,
                 .group = self.team().region().group,
@@ -111,7 +122,7 @@ void run_league(const Body& body, const abi::Location* where, events::Caller cal
   icvs.thread_limit =
       first_set(clauses.thread_limit, first_set(defaults.teams_thread_limit, icvs.thread_limit));
   // The teams share out the processors, unless the program has called omp_set_num_threads.
-  if (icvs.threads == processors) icvs.threads = processors / threads;
+  if (icvs.threads == processors) icvs.threads = std::max(processors / threads, 1);
   if (icvs.binding != base::Binding::kFalse) league.binding = base::Binding::kSpread;
 
   if (league.group->granted_teams != nullptr) *league.group->granted_teams = teams;
@@ -131,11 +142,12 @@ void run_share_of_league(Member& self) {
   Team& team = self.team();
   const Region& league = team.region();
   const Body body = team.body();
-  const auto run = [&](uint64_t number) {
+  const auto run = [&](uint64_t number, Member* meets_as = nullptr) {
     run_team(league, team.tool, body, static_cast<int>(number), self.placement,
-             &team.reduction_lock());
+             &team.reduction_lock(), meets_as);
   };
-  if (std::cmp_equal(league.league_teams, team.size())) return run(self.index);
+  if (std::cmp_equal(league.league_teams, team.size()))
+    return run(self.index, must_end_together() ? &self : nullptr);
 
   const base::Nanoseconds start = base::now();
   int teams_run = 0;

@@ -88,6 +88,13 @@ void Team::barrier(Member& self) {
   task::help_until(base::Wait::kBarrier, [&] { return barrier_.is_open(round); });
 }
 
+void Team::meet_as_league(Member& self) {
+  const sync::Barrier::Round round = ++self.round;
+  if (barrier_.arrive(self.index, round) == Outcome::kOpened) return bell().ring();
+  base::wait_until(
+      bell(), [&] { return barrier_.is_open(round); }, base::kNever, base::Wait::kBarrier);
+}
+
 // After a cancellation, threads skip different numbers of barriers on their way to the end. Those
 // that are there stand in at barriers until a round in which every thread was.
 void Team::meet_after_cancellation(Member& self) {

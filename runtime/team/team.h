@@ -103,6 +103,9 @@ class Team : public task::Arena {
   /// Waits for all the team's threads and tasks.
   void barrier(Member& self);
 
+  /// The same for the threads of a league, which are inside their own teams and have no tasks left.
+  void meet_as_league(Member& self);
+
   /// Before join() or await_fork(), lets every thread see that the region is over. Without it a
   /// worker learns that only when the next one begins, which is too late for a tool.
   void meet_at_end(Member& self);

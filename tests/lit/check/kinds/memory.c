@@ -62,6 +62,9 @@ static void device_heap(void) {
     // CHECK: gantry: error: {{.*}}:[[@LINE-1]]:{{.*}} after it was freed [freed]
     // CHECK: note: {{.*}}:[[@LINE-3]]:{{.*}} it was freed here
     if (!is_early) free(block);
+    int* own = omp_calloc(4, sizeof(int), omp_default_mem_alloc);
+    value += own[3];
+    omp_free(own, omp_default_mem_alloc);
   }
   EXPECT(value == 8);
 }
