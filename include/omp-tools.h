@@ -499,10 +499,19 @@ typedef ompt_record_target_map_t ompt_record_target_map_emi_t;
 typedef struct ompt_record_target_data_op_emi_t {
   ompt_id_t host_op_id;
   ompt_target_data_op_t optype;
-  void* dev1_addr;
-  int dev1_device_num;
-  void* dev2_addr;
-  int dev2_device_num;
+  /* Tools use both spellings. */
+  __extension__ union {
+    void *dev1_addr, *src_addr;
+  };
+  __extension__ union {
+    int dev1_device_num, src_device_num;
+  };
+  __extension__ union {
+    void *dev2_addr, *dest_addr;
+  };
+  __extension__ union {
+    int dev2_device_num, dest_device_num;
+  };
   size_t bytes;
   ompt_device_time_t end_time;
   const void* codeptr_ra;

@@ -1,4 +1,5 @@
 // The callbacks for explicit tasks and their dependences.
+#include <dlfcn.h>
 #include <array>
 
 #include "base/small_vector.h"
@@ -50,10 +51,18 @@ void report_creation(events::TaskRecord& task, int flags,
   report_dependences(data_of(task.data), list, task.where);
 }
 
+/// APEX reads the next task's data even where OpenMP says that there is none.
+ompt_data_t* no_next_task() {
+  static constinit ompt_data_t empty{};
+  const auto callback = registered<ompt_callback_task_schedule_t>(ompt_callback_task_schedule);
+  static void* const of_apex = dlsym(RTLD_DEFAULT, "apex_task_schedule");
+  return callback != nullptr && reinterpret_cast<void*>(callback) == of_apex ? &empty : nullptr;
+}
+
 void report_schedule(ompt_data_t* prior, ompt_task_status_t status, ompt_data_t* next,
                      const abi::Location* where) {
   call<ompt_callback_task_schedule_t>(ompt_callback_task_schedule, {.where = where}, prior, status,
-                                      next);
+                                      next != nullptr ? next : no_next_task());
 }
 
 }  // namespace

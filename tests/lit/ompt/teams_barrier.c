@@ -21,7 +21,8 @@ static void on_barrier(ompt_sync_region_t kind, ompt_scope_endpoint_t at, ompt_d
 }
 
 static int initialize(ompt_function_lookup_t look_up, int host, ompt_data_t* data) {
-  ((ompt_set_callback_t)look_up("ompt_set_callback"))(ompt_callback_sync_region, (ompt_callback_t)on_barrier);
+  ((ompt_set_callback_t)look_up("ompt_set_callback"))(ompt_callback_sync_region,
+                                                      (ompt_callback_t)on_barrier);
   return 1;
 }
 
