@@ -160,7 +160,13 @@ void run_share_of_league(Member& self) {
 }
 
 void run_outside_team(base::FunctionRef<void()> region) {
-  if (task::running.seat == nullptr || current().team().region().level == 0) return region();
+  if (current().team().region().level == 0) {
+    // What the region sets is its own.
+    const base::Icvs outside = icvs();
+    region();
+    icvs() = outside;
+    return;
+  }
   const bool was_muted = std::exchange(events::is_muted, events::are_synchronous);
   // An initial thread could start a whole team, and so could each of its neighbours.
   base::Icvs icvs = task::running.task->icvs;

@@ -1,6 +1,7 @@
 // When a parallel region on a GPU shares a pointer to rows of run-time length, Clang moves the
 // pointer to the team's memory and forgets its value. A region that only reads such a pointer takes
-// it by value.
+// it by value. The same happens to one that a kernel maps, so Clang is not told of that clause.
+#include <clang/AST/Attr.h>
 #include "compiler/clang/repairs.h"
 
 namespace gantry::repairs {
@@ -26,9 +27,17 @@ bool only_reads(Stmt* region, const VarDecl& variable) {
   return !has_other_use;
 }
 
+void forget_clauses(Site& site) {
+  for (FieldDecl* field : site.region(llvm::omp::OMPD_target)->getCapturedRecordDecl()->fields()) {
+    if (field->getType()->isPointerType() && field->getType()->isVariablyModifiedType())
+      field->dropAttr<OMPCaptureKindAttr>();
+  }
+}
+
 }  // namespace
 
 void pointers_to_variable_rows(Site& site) {
+  if (site.is_for_gpu() && isOpenMPTargetExecutionDirective(site.kind())) forget_clauses(site);
   if (!site.is_for_gpu() || !isOpenMPParallelDirective(site.kind()) ||
       isOpenMPTargetExecutionDirective(site.kind()))
     return;

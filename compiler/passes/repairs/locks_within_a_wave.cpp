@@ -154,6 +154,8 @@ void serialize(CallBase& lock, const Routines& routines) {
   CodeExtractor extractor(region.getArrayRef(), nullptr, false, nullptr, nullptr, nullptr, false,
                           /*AllowAlloca=*/true);
   if (Function* extracted = extractor.extractCodeRegion(cache)) {
+    // It has its caller's attributes, and the optimiser takes a kernel to see no caller's stack.
+    extracted->removeFnAttr("kernel");
     extracted->setConvergent();
     take_turns_at(*cast<CallInst>(extracted->user_back()));
   }

@@ -7,6 +7,10 @@
 
 int main(int argc, char** argv) {
   int use_device = argc > 99, plain[2] = {0, 0}, combined[2] = {0, 0};
+  const int threads = omp_get_max_threads();
+#pragma omp target if (use_device)
+  omp_set_num_threads(threads + 1);
+  if (omp_get_max_threads() != threads) return 2;
 #pragma omp parallel num_threads(2)
   {
     int done = 0;

@@ -12,6 +12,8 @@ int main(int argc, char** argv) {
   for (int r = 0; r < rows; r++)
 #pragma omp parallel for
     for (int c = 0; c < width; c++) grid[r][c] = r * 10 + c;
+#pragma omp target map(tofrom : grid[0 : rows][0 : width])
+  grid[3][2] += (*grid)[1] - 1;
   printf("got %g, want 32\n", grid[3][2]);
   return grid[3][2] != 32;
 }
