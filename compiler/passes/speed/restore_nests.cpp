@@ -22,8 +22,15 @@ using namespace llvm;
 
 namespace {
 
+/// The inner loop of a split. It may be given a shorter length, and the row then goes on in the
+/// next pass.
+struct Row {
+  PHINode* done;  ///< Iterations so far, in the loop's header.
+  Instruction* length;
+};
+
 /// `first` is the dividend in the first iteration, and `count` the number of iterations.
-void split_into_rows(Loop& loop, CallBase& division, Value* first, Value* count) {
+Row split_into_rows(Loop& loop, CallBase& division, Value* first, Value* count) {
   BasicBlock* before = loop.getLoopPreheader();
   BasicBlock* header = loop.getHeader();
   BasicBlock* latch = loop.getLoopLatch();
@@ -60,7 +67,8 @@ void split_into_rows(Loop& loop, CallBase& division, Value* first, Value* count)
   PHINode* quotient = carry(first_quotient);
   PHINode* rest_of_row = carry(first_rest);
   PHINode* left = carry(count);
-  Value* length = builder.CreateBinaryIntrinsic(Intrinsic::umin, left, rest_of_row);
+  auto* length =
+      cast<Instruction>(builder.CreateBinaryIntrinsic(Intrinsic::umin, left, rest_of_row));
   builder.CreateBr(header);
 
   builder.SetInsertPoint(header, header->begin());
@@ -74,13 +82,85 @@ void split_into_rows(Loop& loop, CallBase& division, Value* first, Value* count)
   branch->eraseFromParent();
 
   builder.SetInsertPoint(row_end);
-  quotient->addIncoming(builder.CreateNUWAdd(quotient, ConstantInt::get(count->getType(), 1)),
-                        row_end);
-  rest_of_row->addIncoming(divisor, row_end);
+  Value* is_whole = builder.CreateICmpEQ(rest_of_row, length);
+  quotient->addIncoming(
+      builder.CreateNUWAdd(quotient, builder.CreateZExt(is_whole, count->getType())), row_end);
+  rest_of_row->addIncoming(
+      builder.CreateSelect(is_whole, divisor, builder.CreateSub(rest_of_row, length)), row_end);
   left->addIncoming(builder.CreateSub(left, length), row_end);
   builder.CreateCondBr(builder.CreateICmpNE(left, length), row_start, after);
   division.replaceAllUsesWith(quotient);
   division.eraseFromParent();
+  return {.done = done, .length = length};
+}
+
+struct Analyses {
+  explicit Analyses(Function& function)
+      : dominators(function),
+        loops(dominators),
+        assumptions(function),
+        facts(function.getParent()->getTargetTriple()),
+        library(facts),
+        evolution(function, library, assumptions, dominators, loops) {}
+
+  DominatorTree dominators;
+  LoopInfo loops;
+  AssumptionCache assumptions;
+  TargetLibraryInfoImpl facts;
+  TargetLibraryInfo library;
+  ScalarEvolution evolution;
+};
+
+/// The optimiser has forgotten that 32-bit subscripts do not overflow, so it would extend each in
+/// every iteration. They are counted in 64 bits instead, and a row is cut short where one would
+/// wrap around.
+void widen_subscripts(const Row& row) {
+  Analyses analyses(*row.done->getFunction());
+  const Loop* loop = analyses.loops.getLoopFor(row.done->getParent());
+  if (!loop->isInnermost() || any_of(index_divisions_in(*row.done->getFunction()),
+                                     [&](CallBase* one) { return loop->contains(one); }))
+    return;
+  Instruction* entry = row.length->getParent()->getTerminator();
+  SCEVExpander expander(analyses.evolution, "subscript", /*PreserveLCSSA=*/false);
+  expander.disableCanonicalMode();
+  const SmallVector<Use*> uses_of_length(make_pointer_range(row.length->uses()));
+  IRBuilder<> outside(entry);
+  Value* length = outside.CreateZExt(row.length, outside.getInt64Ty());
+  SmallVector<std::pair<Instruction*, Value*>> widened;
+  for (BasicBlock* block : loop->blocks()) {
+    for (Instruction& extension : *block) {
+      if (!isa<SExtInst, ZExtInst>(extension) || !extension.getType()->isIntegerTy(64) ||
+          !extension.getOperand(0)->getType()->isIntegerTy(32))
+        continue;
+      const auto* narrow =
+          dyn_cast<SCEVAddRecExpr>(analyses.evolution.getSCEV(extension.getOperand(0)));
+      if (narrow == nullptr || narrow->getLoop() != loop || !narrow->isAffine() ||
+          !isa<SCEVConstant>(narrow->getOperand(1)) ||
+          !expander.isSafeToExpandAt(narrow->getStart(), entry))
+        continue;
+      const bool is_signed = isa<SExtInst>(extension);
+      const int64_t step = cast<SCEVConstant>(narrow->getOperand(1))->getAPInt().getSExtValue();
+      Value* start = outside.CreateIntCast(
+          outside.CreateFreeze(expander.expandCodeFor(narrow->getStart(), nullptr, entry)),
+          outside.getInt64Ty(), is_signed);
+      const int64_t lowest = is_signed ? INT32_MIN : 0;
+      Value* room = step > 0 ? outside.CreateSub(outside.getInt64(lowest + UINT32_MAX), start)
+                             : outside.CreateSub(start, outside.getInt64(lowest));
+      length = outside.CreateBinaryIntrinsic(
+          Intrinsic::umin, length,
+          outside.CreateAdd(outside.CreateUDiv(room, outside.getInt64(std::abs(step))),
+                            outside.getInt64(1)));
+      IRBuilder<> inside(&extension);
+      widened.emplace_back(
+          &extension,
+          inside.CreateNSWAdd(start,
+                              inside.CreateNSWMul(inside.CreateZExt(row.done, inside.getInt64Ty()),
+                                                  inside.getInt64(step))));
+    }
+  }
+  for (const auto& [extension, wide] : widened) extension->replaceAllUsesWith(wide);
+  length = outside.CreateTrunc(length, row.length->getType());
+  for (Use* use : uses_of_length) use->set(length);
 }
 
 /// Whether iterations could meet only in memory that other teams use too, where that would be a
@@ -120,18 +200,14 @@ void declare_independent(Loop& loop) {
 }
 
 bool split_one_loop(Function& function) {
-  DominatorTree dominators(function);
-  LoopInfo loops(dominators);
-  AssumptionCache assumptions(function);
-  const TargetLibraryInfoImpl facts(function.getParent()->getTargetTriple());
-  TargetLibraryInfo library(facts);
-  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
+  Analyses analyses(function);
+  ScalarEvolution& evolution = analyses.evolution;
   for (CallBase* division : index_divisions_in(function)) {
     const auto* dividend = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(division->getArgOperand(0)));
     if (dividend == nullptr || !dividend->isAffine() ||
         !dividend->getStepRecurrence(evolution)->isOne())
       continue;
-    Loop& loop = *loops.getLoopFor(dividend->getLoop()->getHeader());
+    Loop& loop = *analyses.loops.getLoopFor(dividend->getLoop()->getHeader());
     if (!loop.contains(division) || !loop.isLoopSimplifyForm() || !loop.isRotatedForm() ||
         !isa<BranchInst>(loop.getLoopLatch()->getTerminator()) ||
         !loop.isLoopInvariant(division->getArgOperand(1)))
@@ -149,7 +225,8 @@ bool split_one_loop(Function& function) {
     if (function.hasFnAttribute(kUnorderedAttribute) && has_nothing_of_its_own(function))
       declare_independent(loop);
     Value* first = expander.expandCodeFor(dividend->getStart(), type, entry);
-    split_into_rows(loop, *division, first, expander.expandCodeFor(count, type, entry));
+    widen_subscripts(
+        split_into_rows(loop, *division, first, expander.expandCodeFor(count, type, entry)));
     return true;
   }
   return false;
