@@ -192,6 +192,11 @@ class Translation final : public LLVMTranslationDialectInterface {
 
 void steer_translation(ModuleOp module, bool is_optimised) {
   if (repairs::is_skipped("translation")) return;
+  // Without a chunk the clause asks for what is done anyway, and the host's way would divide the
+  // iterations twice.
+  module.walk([](omp::DistributeOp loop) {
+    if (!loop.getDistScheduleChunkSize()) loop.setDistScheduleStatic(false);
+  });
   MLIRContext& context = *module.getContext();
   registerOpenMPDialectTranslation(context);
   std::unique_ptr<DialectInterface>& current =

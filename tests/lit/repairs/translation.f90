@@ -10,6 +10,13 @@ do i = 1, 50
 end do
 if (any(owner /= [(mod((i - 1) / 3, teams), i = 1, 50)])) stop 1
 
+owner = 0
+!$omp target teams distribute parallel do dist_schedule(static)
+do i = 1, 50
+  owner(i) = owner(i) + 1
+end do
+if (any(owner /= 1)) stop 6
+
 chain = 1
 !$omp target parallel do ordered schedule(dynamic)
 do i = 1, 20
