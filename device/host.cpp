@@ -14,10 +14,11 @@
 namespace gantry::device {
 namespace {
 
-constexpr uint32_t kRoom = sizeof(abi::device::Fault::text) - 6 * sizeof(uint64_t);
+constexpr uint32_t kRoom = sizeof(abi::device::Fault::text) - 5 * sizeof(uint64_t);
+static_assert((offsetof(abi::device::Mailbox, fault.text) + kRoom) % sizeof(uint64_t) == 0);
 
 volatile uint64_t* arguments_in(abi::device::Fault& fault) {
-  return reinterpret_cast<uint64_t*>(__builtin_align_up(fault.text + kRoom, sizeof(uint64_t)));
+  return reinterpret_cast<uint64_t*>(fault.text + kRoom);
 }
 
 /// Every kernel that can fail is charged the registers of this code, so it keeps all that it can in
