@@ -1,11 +1,6 @@
 #include "checker/shadow/block.h"
 
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 
 #include "abi/offload.h"
@@ -14,19 +9,6 @@
 
 namespace gantry::check {
 namespace {
-
-constexpr size_t kLeastMapping = size_t{16} << 10;
-
-Pages shadow(size_t bytes) {
-  Pages pages(bytes);
-  if (pages.data() == nullptr) {
-    base::fail(
-        "the checker needs %zu bytes more than the host has; try a smaller input, or "
-        "'gantry check --skip race'",
-        bytes);
-  }
-  return pages;
-}
 
 const char* type_name(uint64_t type) {
   const bool is_to = (type & abi::kMapTo) != 0;
@@ -69,39 +51,11 @@ Subject describe_nearest_piece(const std::map<uintptr_t, Piece>& pieces, uintptr
 
 }  // namespace
 
-Pages::Pages(size_t bytes) : bytes_(bytes) {
-  void* memory = bytes < kLeastMapping ? std::calloc(bytes + 1, 1)
-                                       : mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (memory != MAP_FAILED) data_ = static_cast<uint8_t*>(memory);
-}
-
-Pages& Pages::operator=(Pages&& other) noexcept {
-  std::swap(data_, other.data_);
-  std::swap(bytes_, other.bytes_);
-  return *this;
-}
-
-// Not through munmap, which is the checker's own.
-Pages::~Pages() {
-  if (bytes_ < kLeastMapping) {
-    std::free(data_);
-  } else if (data_ != nullptr) {
-    syscall(SYS_munmap, data_, bytes_);
-  }
-}
-
-void Pages::clear() {
-  if (data_ == nullptr) return;
-  if (bytes_ < kLeastMapping || madvise(data_, bytes_, MADV_DONTNEED) != 0)
-    std::memset(data_, 0, bytes_);
-}
-
 void Block::track(Kind new_kind, uintptr_t address, size_t count) {
   kind = new_kind;
   begin = address;
   bytes = count;
-  state_pages = shadow(count);
+  state_pages = Pages::for_shadow(count);
   states = state_pages.data();
   implied = has_pieces() ? 0 : UINT64_MAX / UINT8_MAX * kValid;
   checked_bytes = count;
@@ -111,7 +65,7 @@ void Block::watch_host() {
   if (!is_enabled(Check::kStale) && !is_enabled(Check::kCopyBack) &&
       !is_enabled(Check::kStaleOnHost))
     return;
-  snapshot_pages = shadow(bytes);
+  snapshot_pages = Pages::for_shadow(bytes);
   snapshot = snapshot_pages.data();
   host = reinterpret_cast<const uint8_t*>(host_address);
 }
@@ -121,7 +75,7 @@ void Block::prepare_cells(size_t access_bytes) {
   cells.shift = access_bytes == 8 && !has_pieces() ? 3 : 2;
   cells.first = begin >> cells.shift;
   const size_t count = (bytes >> cells.shift) + 2;
-  cells.pages = shadow(2 * count * (sizeof(uint64_t) + sizeof(SiteId)));
+  cells.pages = Pages::for_shadow(2 * count * (sizeof(uint64_t) + sizeof(SiteId)));
   auto* stamps = reinterpret_cast<uint64_t*>(cells.pages.data());
   auto* sites = reinterpret_cast<SiteId*>(stamps + 2 * count);
   cells.writes = {.stamps = stamps, .sites = sites};

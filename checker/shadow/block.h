@@ -13,30 +13,12 @@
 #include "checker/findings/finding.h"
 #include "checker/findings/sources.h"
 #include "checker/shadow/image.h"
+#include "checker/shadow/pages.h"
 
 namespace gantry::check {
 
 struct LaunchRecord;
 struct Family;
-
-/// Zeroed memory. A large one takes up pages only as they are written.
-class Pages {
- public:
-  Pages() = default;
-  explicit Pages(size_t bytes);  ///< Its data() is null if there is no room.
-  Pages(Pages&& other) noexcept { *this = std::move(other); }
-  Pages& operator=(Pages&& other) noexcept;
-  ~Pages();
-
-  uint8_t* data() const { return data_; }
-
-  /// Makes it all zero again.
-  void clear();
-
- private:
-  uint8_t* data_ = nullptr;
-  size_t bytes_ = 0;
-};
 
 /// Bits of the state of a byte.
 enum State : uint8_t {

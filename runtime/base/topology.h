@@ -3,9 +3,6 @@
 
 #include <pthread.h>
 
-#include <optional>
-#include <string>
-
 #include "base/cpu_set.h"
 
 namespace gantry::base {
@@ -18,10 +15,6 @@ int processor_count();
 
 /// processor_count(), or the CPU quota of the process's control group if that is less.
 int default_thread_count();
-
-/// The tightest CPU quota of the process's control group and its ancestors, in processors, rounded
-/// up. `root` goes before /proc and /sys; it is empty except in tests.
-std::optional<int> cpu_quota(const std::string& root);
 
 /// The calling thread's affinity mask now.
 CpuSet cpus_of_this_thread();

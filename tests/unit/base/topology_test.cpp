@@ -12,6 +12,7 @@
 #include <set>
 #include <thread>
 
+#include "base/control_group.h"
 #include "base/environment/places.h"
 #include "base/machine.h"
 
@@ -53,9 +54,10 @@ TEST(Topology, BindsOneThreadAndRemembersTheProcessMask) {
   EXPECT_EQ(cpus_of_this_thread(), all);
 }
 
-/// The quota in a file system that holds only `groups` as /proc/self/cgroup, and `files`.
-std::optional<int> quota(const char* groups,
-                         std::initializer_list<std::pair<std::string, const char*>> files) {
+using Files = std::initializer_list<std::pair<std::string, const char*>>;
+
+/// What `read` finds in a file system that holds only `groups` as /proc/self/cgroup, and `files`.
+auto limit_from(auto read, const char* groups, Files files) {
   const std::string root = testing::TempDir() + "gantry-cgroup-" + std::to_string(getpid());
   const auto write = [&](const std::string& name, const char* text) {
     std::filesystem::create_directories(std::filesystem::path(root + name).parent_path());
@@ -63,9 +65,24 @@ std::optional<int> quota(const char* groups,
   };
   write("/proc/self/cgroup", groups);
   for (const auto& [name, text] : files) write("/sys/fs/cgroup/" + name, text);
-  const std::optional<int> result = cpu_quota(root);
+  const auto result = read(root);
   std::filesystem::remove_all(root);
   return result;
+}
+
+std::optional<int> quota(const char* groups, Files files) {
+  return limit_from(cpu_quota, groups, files);
+}
+
+TEST(MemoryLimit, IsTheTightestInEitherVersion) {
+  EXPECT_EQ(limit_from(memory_limit, "0::/a/b",
+                       {{"a/memory.max", "8589934592"}, {"a/b/memory.max", "max"}}),
+            int64_t{8} << 30);
+  EXPECT_EQ(limit_from(memory_limit, "2:cpu:/x\n1:memory:/job",
+                       {{"memory/memory.limit_in_bytes", "9223372036854771712"},
+                        {"memory/job/memory.limit_in_bytes", "4096"}}),
+            4096);
+  EXPECT_EQ(limit_from(memory_limit, "0::/", {{"memory.max", "max"}}), std::nullopt);
 }
 
 TEST(CpuQuota, Version2) {
