@@ -33,6 +33,12 @@ inline void relax() {
 #endif
 }
 
+/// Leaves the field's cache line with its readers, unless there is news for them.
+template <class T>
+void write_if_changed(T& field, const T& value) {
+  if (field != value) field = value;
+}
+
 /// Sleeps while `word` holds `expected`, at most until `deadline`. It may return early.
 void futex_wait(const std::atomic<uint32_t>& word, uint32_t expected, Nanoseconds deadline);
 

@@ -1,5 +1,6 @@
 #include "offload/items.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "abi/location.h"
@@ -105,6 +106,18 @@ void Items::expand(uint32_t index, abi::Mapper mapper, void* base, Range range) 
   inherited_name_ = item.name;
   mapper(this, base, reinterpret_cast<void*>(range.begin), static_cast<int64_t>(range.size()),
          static_cast<int64_t>(item.type & ~abi::kMapNonContiguous), item.name);
+}
+
+void Items::add_references() {
+  for (Item& item : *this) {
+    if ((item.role != Role::kStorage && item.role != Role::kPointee) || !item.mapping->is_counted())
+      continue;
+    item.holds_reference = std::none_of(begin(), &item, [&](const Item& earlier) {
+      return earlier.mapping == item.mapping && earlier.holds_reference;
+    });
+    // Relaxed: the count stays above zero, and the lock orders it before any writer.
+    if (item.holds_reference) item.mapping->references.fetch_add(1, std::memory_order_relaxed);
+  }
 }
 
 void Items::add_component(void* base, void* begin, int64_t size, int64_t type, const char* name) {

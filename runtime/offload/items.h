@@ -54,6 +54,10 @@ class Items : public base::SmallVector<Item, 10> {
   /// Adds what `mapper` makes of `range`, which is all or part of the item at `index`.
   void expand(uint32_t index, abi::Mapper mapper, void* base, Range range);
 
+  /// Counts one reference to each mapping that the items have been found in, under the table's
+  /// lock.
+  void add_references();
+
   /// For __tgt_push_mapper_component.
   void add_component(void* base, void* begin, int64_t size, int64_t type, const char* name);
 

@@ -59,7 +59,7 @@ bool MappingTable::remove_permanent(uintptr_t host, Mapping::Kind kind) {
 
 void MappingTable::for_each(base::FunctionRef<void(Mapping&)> visit) {
   const std::scoped_lock writing(lock_);
-
+  borrowers_.count_references();
   for (Mapping* mapping = first_overlap(kEverything); mapping != nullptr;
        mapping = next_overlap(kEverything, *mapping)) {
     visit(*mapping);
@@ -107,6 +107,7 @@ void MappingTable::settle(Mapping& mapping) {
 
 void MappingTable::forget_other_threads(std::span<const base::StackExtent> their_stacks) {
   lock_.forget_readers();
+  borrowers_.count_references();  // While the stacks that hold their items are still whole.
   const auto erase_if = [&](Range range, auto is_theirs) {
     for (Mapping* mapping = first_overlap(range); mapping != nullptr;
          mapping = next_overlap(range, *mapping)) {

@@ -9,6 +9,7 @@
 #include "base/stack.h"
 #include "base/wait.h"
 #include "offload/address_tree.h"
+#include "offload/borrowers.h"
 #include "offload/items.h"
 #include "offload/mapping.h"
 #include "sync/shared_lock.h"
@@ -39,6 +40,7 @@ class MappingTable {
 
   /// The rest is for those who hold the lock.
   sync::SharedLock& lock() { return lock_; }
+  Borrowers& borrowers() { return borrowers_; }
 
   /// The lowest mapping that overlaps `range`, which is not empty.
   Mapping* first_overlap(Range range) const {
@@ -101,6 +103,7 @@ class MappingTable {
   void await_transit(Mapping& mapping);
 
   sync::SharedLock lock_;
+  Borrowers borrowers_;
   AddressTree tree_;
   uint64_t erasures_ = 0;
   uint64_t plans_ = 0;

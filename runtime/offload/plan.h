@@ -40,7 +40,8 @@ class Plan {
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
 
-  /// After submit() each item knows its device address.
+  /// After submit() each item knows its device address. Unless the plan is lasting, `items` must
+  /// live until they exit.
   void enter(Items& items);
 
   /// Enters only if all the data is present and will stay so for the rest of the table's epoch.
@@ -138,6 +139,7 @@ class Plan {
   Activity* activity_;
   uint64_t number_ = 0;
   uint64_t erasures_at_entry_ = kNotEntered;
+  Borrowers::Entry* borrowed_ = nullptr;  ///< Set if it entered without counting.
   bool entered_by_sharing_ = false;
   const void* creator_ = nullptr;  ///< Of a deferred construct's task.
   bool is_deferred_ = false;

@@ -31,7 +31,7 @@ void note_entry(Item& item) {
 
 }  // namespace
 
-// The usual launch finds everything mapped. It then only adds references, under the shared lock.
+// The usual launch finds everything mapped. It then needs only the shared lock.
 bool Plan::enter_present(Items& items, Presence presence) {
   if (items.size() > kMostSharedItems) return false;
   const std::shared_lock reading(table_.lock());
@@ -52,17 +52,12 @@ bool Plan::enter_present(Items& items, Presence presence) {
       return false;
     }
   }
-  for (Item& item : items) {
-    if (!is_counted(item) || !item.mapping->is_counted()) continue;
-    item.holds_reference = std::none_of(items.begin(), &item, [&](const Item& earlier) {
-      return earlier.mapping == item.mapping && earlier.holds_reference;
-    });
-    if (!item.holds_reference) continue;
-    // Relaxed: the count stays above zero, and the lock orders it before any writer.
-    item.mapping->references.fetch_add(1, std::memory_order_relaxed);
-    if (is_lasting_) ++item.mapping->lasting;
-  }
   for (Item& item : items) note_entry(item);
+  borrowed_ = is_lasting_ ? nullptr : table_.borrowers().add(items);
+  if (borrowed_ == nullptr) items.add_references();
+  for (const Item& item : items) {
+    if (is_lasting_ && item.holds_reference) ++item.mapping->lasting;
+  }
   erasures_at_entry_ = table_.erasures();
   return true;
 }

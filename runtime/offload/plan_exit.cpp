@@ -1,6 +1,7 @@
 // Planning the exit from a data region or a kernel, and updates.
 #include <algorithm>
 #include <shared_mutex>
+#include <utility>
 
 #include "offload/plan.h"
 
@@ -46,9 +47,11 @@ Mapping* Plan::find_for_exit(const Item& item) const {
 }
 
 void Plan::exit(Items& items) {
+  if (borrowed_ != nullptr && Borrowers::remove(*std::exchange(borrowed_, nullptr), items)) return;
   if (entered_by_sharing_ && exit_staying(items)) return;
   std::unique_lock writing(table_.lock());
   begin_planning(items);
+  table_.borrowers().count_references();
   const bool has_entered = erasures_at_entry_ != kNotEntered;
   const bool pointers_are_good = table_.erasures() == erasures_at_entry_;
   for (Item& item : items) {

@@ -48,12 +48,8 @@ class SharedLock {
     for (Slot& slot : slots_) slot.readers = 0;
   }
 
- private:
+  /// Threads get the slots in turn, and share them when there are more.
   static constexpr uint32_t kSlots = 32;
-
-  struct alignas(base::kCacheLine) Slot {
-    std::atomic<uint32_t> readers = 0;
-  };
 
   static uint32_t slot_of_this_thread() {
     if (thread_number == 0) [[unlikely]] {
@@ -66,6 +62,11 @@ class SharedLock {
     const uint64_t seen = threads_seen.load();
     return seen < kSlots ? static_cast<uint32_t>(seen) : kSlots;
   }
+
+ private:
+  struct alignas(base::kCacheLine) Slot {
+    std::atomic<uint32_t> readers = 0;
+  };
 
   [[gnu::noinline]] void queue_behind_writer(std::atomic<uint32_t>& readers) {
     unlock_shared();

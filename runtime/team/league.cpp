@@ -20,6 +20,7 @@ struct Identity {
   const DeviceDefaults* defaults;
   size_t dynamic_shared_bytes;
   uint64_t trip_count = 0;
+  int thread_limit = 0;  ///< From a clause, if not 0.
   int team_number = 0;
   int team_count = 1;
   base::Lock* league_lock = nullptr;
@@ -31,28 +32,24 @@ struct Identity {
   Member* meets_as = nullptr;  ///< In the league, if its teams end together.
 };
 
-/// Writes only a change, so that the group stays in the caches of the workers that read it.
-template <class T>
-void update(T& field, T value) {
-  if (field != value) field = value;
-}
-
 template <class Code>
 void run_initial(const Identity& identity, const base::Icvs& icvs, Placement placement, Code code) {
   Thread& thread = Thread::self();
   Team& team = thread.push_lone_team();
   Member& self = team.member(0);
   ContentionGroup& group = team.own_group;
-  update(group.defaults, identity.defaults);
+  base::write_if_changed(group.defaults, identity.defaults);
   group.dynamic_shared.resize(identity.dynamic_shared_bytes);
-  update(group.trip_count, identity.trip_count);
-  update(group.team_number, identity.team_number);
-  update(group.team_count, identity.team_count);
-  update(group.league_lock, identity.league_lock);
-  update(group.granted_teams, identity.granted_teams);
+  base::write_if_changed(group.trip_count, identity.trip_count);
+  base::write_if_changed(group.team_number, identity.team_number);
+  base::write_if_changed(group.team_count, identity.team_count);
+  base::write_if_changed(group.league_lock, identity.league_lock);
+  base::write_if_changed(group.granted_teams, identity.granted_teams);
   team.set_region({.icvs = icvs, .group = &group, .origin = placement});
-  update(team.lone_code, identity.code);
+  base::write_if_changed(team.lone_code, identity.code);
   team.enter(self);
+  if (identity.thread_limit > 0)
+    self.implicit_task.icvs.thread_limit = std::min(icvs.thread_limit, identity.thread_limit);
   {
     const events::Scope scope(events::ImplicitTask{
         .kind = events::ImplicitTask::Kind::kInitial,
@@ -180,15 +177,14 @@ void run_outside_team(base::FunctionRef<void()> region) {
 void run_as_initial_thread(const KernelShape& shape, base::FunctionRef<void()> kernel) {
   const Placement encountering = current().placement;
   const DeviceDefaults& defaults = defaults_of(shape.device);
-  base::Icvs icvs = defaults.icvs;
-  if (shape.thread_limit > 0) icvs.thread_limit = std::min(icvs.thread_limit, shape.thread_limit);
   const bool was_muted = std::exchange(events::is_muted, events::are_synchronous);
   run_initial({.defaults = &defaults,
                .dynamic_shared_bytes = shape.dynamic_shared_bytes,
                .trip_count = shape.trip_count,
+               .thread_limit = shape.thread_limit,
                .code = shape.code,
                .granted_teams = shape.granted_teams},
-              icvs, encountering, kernel);
+              defaults.icvs, encountering, kernel);
   events::is_muted = was_muted;
 }
 

@@ -4,9 +4,9 @@
 #include "events/listener.h"
 #include "task/scheduler.h"
 
-// In a small team each thread folds its own results in, under a lock on the cache line that it is
-// about to take for the barrier anyway. The compiler also offers atomic updates, but the runtime
-// cannot see whether that means one update or one for each element of a large array.
+// In a small team each thread folds its own results in, under a lock. The compiler also offers
+// atomic updates, but the runtime cannot see whether that means one update or one for each element
+// of a large array.
 
 namespace gantry::team {
 namespace {

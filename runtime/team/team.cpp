@@ -51,11 +51,12 @@ void Team::set_body(const Body& body) {
     many_arguments_.assign(body.arguments.begin(), body.arguments.end());
   }
   const auto control = base::FloatControl::of_this_thread();
-  if (control != float_control_) float_control_ = control;
-  gate_.function = body.function;
-  gate_.argument_count = static_cast<uint32_t>(count);
+  base::write_if_changed(float_control_, control);
+  // The workers spin on the gate, and could take its line back between these stores and the fork.
+  base::write_if_changed(gate_.function, body.function);
+  base::write_if_changed(gate_.argument_count, static_cast<uint32_t>(count));
   for (size_t i = 0; i < kGateArguments; ++i) {
-    if (i < count) gate_.arguments[i] = body.arguments[i];
+    if (i < count) base::write_if_changed(gate_.arguments[i], body.arguments[i]);
   }
 }
 

@@ -141,7 +141,7 @@ class Team : public task::Arena {
     return is_done;
   }
 
-  base::Lock& reduction_lock() { return gate_.reduction_lock; }
+  base::Lock& reduction_lock() { return reduction_lock_; }
 
   ContentionGroup own_group;        ///< Used if the team is an initial thread's.
   const void* lone_code = nullptr;  ///< For debuggers: where the region of a team of one is.
@@ -152,11 +152,10 @@ class Team : public task::Arena {
  private:
   static constexpr size_t kGateArguments = 5;
 
-  /// The one cache line that moves for a fork, a barrier, a single or a small reduction.
+  /// The one cache line that moves for a fork, a barrier or a single.
   struct alignas(base::kCacheLine) Gate {
     std::atomic<uint32_t> arrivals = 0;
     std::atomic<uint32_t> singles_claimed = 0;
-    base::Lock reduction_lock;
     uint32_t argument_count = 0;
     base::AnyFunction function = nullptr;
     std::array<base::Word, kGateArguments> arguments{};
@@ -178,6 +177,9 @@ class Team : public task::Arena {
   std::unique_ptr<Member[]> members_;
   std::unique_ptr<LoopSlots> loop_slots_;
   std::vector<base::Word> many_arguments_;
+
+  /// Not on the gate's line, which those who are done would keep taking from the holder.
+  alignas(base::kCacheLine) base::Lock reduction_lock_;
 
   alignas(base::kCacheLine) std::atomic<uint64_t> cancelled_work_ = 0;
   std::atomic<uint32_t> threads_at_end_ = 0;

@@ -39,6 +39,14 @@ int32_t begin_reduction(void* partial, team::Combiner combine, const events::Red
   return team::begin_reduction(team::current(), partial, combine, event) ? 1 : 0;
 }
 
+/// Clang and Flang, which alone give the length of a location's text, put a barrier of their own or
+/// the end of the region after each blocking reduction. Tools expect to hear of both.
+[[gnu::always_inline]] inline void meet_after_reduction(const abi::Location* where,
+                                                        events::Caller caller) {
+  const bool is_redundant = where != nullptr && where->text_length != 0 && !events::are_heard();
+  if (!is_redundant) barrier(Wait::kRuntimeBarrier, where, caller);
+}
+
 }  // namespace
 
 GANTRY_API void __kmpc_barrier(const abi::Location* where, int32_t /*thread*/) {
@@ -135,13 +143,13 @@ GANTRY_API int32_t __kmpc_reduce(const abi::Location* where, int32_t /*thread*/,
                                  void* /*name*/) {
   const int32_t folds =
       begin_reduction(partial, combine, {.where = where, .caller = GANTRY_CALLER});
-  if (folds == 0) barrier(Wait::kRuntimeBarrier, where, GANTRY_CALLER);
+  if (folds == 0) meet_after_reduction(where, GANTRY_CALLER);
   return folds;
 }
 
 GANTRY_API void __kmpc_end_reduce(const abi::Location* where, int32_t /*thread*/, void* /*name*/) {
   team::end_reduction(team::current(), {.where = where, .caller = GANTRY_CALLER});
-  barrier(Wait::kRuntimeBarrier, where, GANTRY_CALLER);
+  meet_after_reduction(where, GANTRY_CALLER);
 }
 
 // Around the code that combines a team's copy. See compiler/flang/repairs/locked_reductions.cpp.

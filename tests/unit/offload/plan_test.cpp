@@ -468,6 +468,38 @@ TEST(Plan, ThreadsThatShareMappingsLoseNoUpdate) {
   data.pool.trim();
 }
 
+TEST(Plan, AKernelKeepsWhatItBorrowedUntilItExits) {
+  FakeDevice device(1);
+  DataEnvironment data(device);
+  Memory host{};
+  backend::Queue& queue = device.borrow_queue(backend::QueueMode::kBlocking);
+  const auto perform = [&](Plan& plan, Kind kind, Items& items) {
+    kind == Kind::kEnter ? plan.enter(items) : plan.exit(items);
+    plan.submit(queue);
+    EXPECT_TRUE(queue.finish().ok());
+    plan.finish();
+  };
+  Arguments arguments(host, {{.begin = 0, .end = 1, .type = kMapTo | kMapFrom}});
+  const auto data_construct = [&](Kind kind) {
+    Items items(arguments.arrays());
+    Plan plan(data, {.where = nullptr, .device = 0});
+    plan.set_lasting();
+    perform(plan, kind, items);
+  };
+  data_construct(Kind::kEnter);
+  Items items(arguments.arrays());
+  Plan kernel(data, {.where = nullptr, .device = 0});
+  perform(kernel, Kind::kEnter, items);
+  EXPECT_EQ(items[0].mapping->references, 1);
+  data_construct(Kind::kExit);
+  *reinterpret_cast<Word*>(items[0].device_base) = 7;
+  EXPECT_EQ(host[0], 0);
+  perform(kernel, Kind::kExit, items);
+  EXPECT_EQ(host[0], 7);
+  data.table.for_each([](Mapping&) { ADD_FAILURE() << "a mapping is left"; });
+  data.pool.trim();
+}
+
 TEST(Plan, CountsReferencesPastThirtyTwoBits) {
   FakeDevice device(1);
   DataEnvironment data(device);
@@ -476,6 +508,7 @@ TEST(Plan, CountsReferencesPastThirtyTwoBits) {
   const auto perform = [&](Kind kind, uint64_t type) {
     Items items(Arguments(host, {{.begin = 0, .end = 1, .type = type}}).arrays());
     Plan plan(data, {.where = nullptr, .device = 0});
+    plan.set_lasting();
     kind == Kind::kEnter ? plan.enter(items) : plan.exit(items);
     plan.submit(queue);
     EXPECT_TRUE(queue.finish().ok());
