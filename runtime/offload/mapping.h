@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
+#include <new>
 
 #include "abi/location.h"
 #include "backends/queue.h"
@@ -54,7 +55,7 @@ class AttachedPointers {
 };
 
 /// Guarded by its table's lock. Holders of the shared lock change only the atomic counts.
-struct Mapping : base::slab::Allocated {
+struct Mapping {
   enum class Kind : uint8_t {
     kCounted,
     kDeclared,    ///< A declare target variable or function.
@@ -71,6 +72,7 @@ struct Mapping : base::slab::Allocated {
   uint32_t holds = 0;  ///< References under ompx_hold, which `delete` does not clear.
   uint32_t pins = 0;   ///< Plans that still use it. It is freed when it is out and has none.
   Kind kind = Kind::kCounted;
+  Cohort cohort = Cohort::kSingly;
   bool is_in_table = false;
   uint8_t marks = 0;  ///< What the plan `last_plan` has done to it.
   uint64_t last_plan = 0;
@@ -80,6 +82,21 @@ struct Mapping : base::slab::Allocated {
   AttachedPointers attached;
   const abi::Location* where = nullptr;
   const char* name = nullptr;  ///< A map name, or the symbol of something declared.
+
+  static Mapping* make(Cohort cohort) {
+    return new (base::slab::allocate(bytes_for(cohort))) Mapping{.cohort = cohort};
+  }
+
+  static void destroy(Mapping* mapping) {
+    const size_t bytes = bytes_for(mapping->cohort);
+    std::destroy_at(mapping);
+    base::slab::release(mapping, bytes);
+  }
+
+  /// Each size has its own free list.
+  static size_t bytes_for(Cohort cohort) {
+    return sizeof(Mapping) + (cohort == Cohort::kInBulk ? base::kCacheLine : 0);
+  }
 
   bool is_counted() const { return kind == Kind::kCounted; }
   bool is_unreferenced() const { return is_counted() && references == 0 && holds == 0; }

@@ -35,7 +35,7 @@ bool MappingTable::add_permanent(Range host, backend::DeviceAddress device, Mapp
   if (const Mapping* other = first_overlap(host)) {
     return other->kind == kind && other->host == host && other->device == device;
   }
-  auto* mapping = new Mapping;
+  Mapping* mapping = Mapping::make(Cohort::kSingly);
   mapping->host = host;
   mapping->base = host.begin;
   mapping->device = device;
@@ -53,7 +53,7 @@ bool MappingTable::remove_permanent(uintptr_t host, Mapping::Kind kind) {
     return false;
   }
   erase(*mapping);
-  if (mapping->pins == 0) delete mapping;
+  if (mapping->pins == 0) Mapping::destroy(mapping);
   return true;
 }
 

@@ -18,26 +18,26 @@ bool is_watched() { return events::data::are_heard() || base::sanitizer::watches
 
 }  // namespace
 
-size_t MemoryPool::class_of(size_t bytes) {
+MemoryPool::SizeClass& MemoryPool::class_of(size_t bytes, Cohort cohort) {
   static_assert(kLeastAlignment << (kClasses - 1) == kLargestSmall);
-  return std::countr_zero(bytes / kLeastAlignment);
+  return classes_[static_cast<size_t>(cohort)][std::countr_zero(bytes / kLeastAlignment)];
 }
 
-Block MemoryPool::allocate(size_t bytes, size_t alignment) {
+Block MemoryPool::allocate(size_t bytes, size_t alignment, Cohort cohort) {
   if (is_watched()) return {.address = allocate_from_device(bytes, alignment)};
   const size_t least = std::max({bytes, alignment, kLeastAlignment});
-  if (least <= kLargestSmall) return allocate_small(std::bit_ceil(least));
+  if (least <= kLargestSmall) return allocate_small(std::bit_ceil(least), cohort);
   return least > PTRDIFF_MAX ? Block{}
                              : allocate_large(least, std::max(alignment, kLeastAlignment));
 }
 
-Block MemoryPool::allocate_small(size_t bytes) {
-  SizeClass& size_class = classes_[class_of(bytes)];
+Block MemoryPool::allocate_small(size_t bytes, Cohort cohort) {
+  SizeClass& size_class = class_of(bytes, cohort);
   std::unique_lock guard(lock_);
   if (!size_class.free.empty()) {
     const DeviceAddress address = size_class.free.back();
     size_class.free.pop_back();
-    return {.address = address, .bytes = bytes};
+    return {.address = address, .bytes = bytes, .cohort = cohort};
   }
   if (size_class.untouched_bytes == 0) {
     guard.unlock();
@@ -54,7 +54,8 @@ Block MemoryPool::allocate_small(size_t bytes) {
   }
   size_class.untouched_bytes -= bytes;
   return {.address = std::exchange(size_class.untouched, size_class.untouched + bytes),
-          .bytes = bytes};
+          .bytes = bytes,
+          .cohort = cohort};
 }
 
 Block MemoryPool::allocate_large(size_t bytes, size_t alignment) {
@@ -86,7 +87,7 @@ void MemoryPool::release(Block block) {
   if (is_watched()) return free({block});
   if (block.bytes <= kLargestSmall) {
     const std::scoped_lock guard(lock_);
-    classes_[class_of(block.bytes)].free.push_back(block.address);
+    class_of(block.bytes, block.cohort).free.push_back(block.address);
     return;
   }
   if (block.bytes > kMostCachedBytes) return free({block});
@@ -131,7 +132,9 @@ void MemoryPool::trim() {
     const std::scoped_lock guard(lock_);
     idle.swap(cache_);
     cached_bytes_ = 0;
-    for (size_t i = 0; i < kClasses; ++i) take_idle_slabs(classes_[i], kLeastAlignment << i, idle);
+    for (auto& classes : classes_) {
+      for (size_t i = 0; i < kClasses; ++i) take_idle_slabs(classes[i], kLeastAlignment << i, idle);
+    }
   }
   free(idle);
 }

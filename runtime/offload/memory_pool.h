@@ -11,9 +11,14 @@
 
 namespace gantry::offload {
 
+/// What one construct maps in great numbers tends to go together and in order. Kept apart from what
+/// comes and goes singly, its memory stays in order too, and the processor can prefetch it.
+enum class Cohort : uint8_t { kSingly, kInBulk };
+
 struct Block {
   backend::DeviceAddress address = 0;  ///< Zero for no block.
   size_t bytes = 0;
+  Cohort cohort = Cohort::kSingly;
 };
 
 /// Small blocks are powers of two cut from slabs; large ones pass through a bounded cache. All the
@@ -27,7 +32,7 @@ class MemoryPool {
   explicit MemoryPool(backend::Device& device) : device_(device) {}
 
   /// No block if the device is out of memory even after trim().
-  Block allocate(size_t bytes, size_t alignment);
+  Block allocate(size_t bytes, size_t alignment, Cohort cohort = Cohort::kSingly);
   void release(Block block);
   std::string why_no_memory() { return device_.why_no_memory(); }
 
@@ -48,8 +53,8 @@ class MemoryPool {
     size_t untouched_bytes = 0;
   };
 
-  static size_t class_of(size_t bytes);
-  Block allocate_small(size_t bytes);
+  SizeClass& class_of(size_t bytes, Cohort cohort);
+  Block allocate_small(size_t bytes, Cohort cohort);
   Block allocate_large(size_t bytes, size_t alignment);
   backend::DeviceAddress allocate_from_device(size_t bytes, size_t alignment);
   static void take_idle_slabs(SizeClass& size_class, size_t bytes, std::vector<Block>& idle);
@@ -57,8 +62,8 @@ class MemoryPool {
 
   backend::Device& device_;
   base::Lock lock_;  ///< Never held while the device is called.
-  std::array<SizeClass, kClasses> classes_;
-  std::vector<Block> cache_;  ///< Oldest first.
+  std::array<std::array<SizeClass, kClasses>, 2> classes_;  ///< For each Cohort.
+  std::vector<Block> cache_;                                ///< Oldest first.
   size_t cached_bytes_ = 0;
 };
 

@@ -114,7 +114,7 @@ void Plan::note_copy(const Mapping& mapping, const backend::Copy& copy) {
 void Plan::take_memory(Mapping& mapping) {
   const size_t alignment = alignment_for(mapping);
   const size_t offset = mapping.host.begin & (alignment - 1);
-  mapping.block = data_.pool.allocate(offset + mapping.host.size(), alignment);
+  mapping.block = data_.pool.allocate(offset + mapping.host.size(), alignment, mapping.cohort);
   if (mapping.block.address == 0) fail_out_of_memory(site_, mapping, data_.pool.why_no_memory());
   mapping.device = mapping.block.address + offset;
   events::data::raise(event_of(*this, mapping));
@@ -200,7 +200,7 @@ void Plan::unpin_all() {
 void Plan::free_unpinned() {
   for (Mapping* mapping : pinned_) {
     if (mapping->block.address != 0) free_memory(*mapping);
-    delete mapping;
+    Mapping::destroy(mapping);
   }
   pinned_.clear();
   copies_.clear();

@@ -141,7 +141,8 @@ class Plan {
   uint64_t erasures_at_entry_ = kNotEntered;
   Borrowers::Entry* borrowed_ = nullptr;  ///< Set if it entered without counting.
   bool entered_by_sharing_ = false;
-  const void* creator_ = nullptr;  ///< Of a deferred construct's task.
+  Cohort cohort_ = Cohort::kSingly;  ///< Of the mappings that it makes.
+  const void* creator_ = nullptr;    ///< Of a deferred construct's task.
   bool is_deferred_ = false;
   bool is_lasting_ = false;
   bool has_transit_ = false;

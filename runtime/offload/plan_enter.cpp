@@ -8,6 +8,8 @@
 namespace gantry::offload {
 namespace {
 
+constexpr size_t kLeastInBulk = 256;
+
 using Role = Item::Role;
 
 // The shared path finds items that lie in one mapping by comparing them all.
@@ -77,6 +79,7 @@ void Plan::enter(Items& items) {
   if (entered_by_sharing_) return;
   const std::scoped_lock writing(table_.lock());
   begin_planning(items);
+  cohort_ = items.size() >= kLeastInBulk ? Cohort::kInBulk : Cohort::kSingly;
   const uint64_t erasures = table_.erasures();
   for (Item& item : items) place(item, items);
   const bool has_merged = table_.erasures() != erasures;
@@ -142,7 +145,7 @@ void Plan::place(Item& item, const Items& items) {
 }
 
 Mapping& Plan::create(const Item& item, Mapping::Kind kind) {
-  auto& mapping = *new Mapping;
+  Mapping& mapping = *Mapping::make(cohort_);
   mapping.host = item.host;
   mapping.base = item.base;
   mapping.kind = kind;

@@ -78,25 +78,26 @@ TEST(MemoryPool, BlocksAreAlignedAndNeverOverlap) {
   FakeDevice device(1);
   MemoryPool pool(device);
   Dice dice(1);
-  std::map<uintptr_t, size_t> live;
+  std::map<uintptr_t, Block> live;
   for (int i = 0; i < 5000 || !live.empty(); ++i) {
     if (dice.one_in(300)) pool.trim();
     if (i >= 5000 || dice.below(400) < live.size()) {
       const auto block = live.extract(std::next(live.begin(), dice.below(live.size())));
-      pool.release({.address = block.key(), .bytes = block.mapped()});
+      pool.release(block.mapped());
       continue;
     }
     const size_t bytes = 1 + dice.below(size_t{2} << dice.below(18));
     const size_t alignment = size_t{1} << dice.below(18);
-    const Block block = pool.allocate(bytes, alignment);
+    const Block block =
+        pool.allocate(bytes, alignment, dice.one_in(2) ? Cohort::kSingly : Cohort::kInBulk);
     ASSERT_GE(block.bytes, bytes);
     ASSERT_EQ(block.address % std::max(alignment, MemoryPool::kLeastAlignment), 0U);
     const auto above = live.lower_bound(block.address);
     if (above != live.end()) ASSERT_LE(block.address + block.bytes, above->first);
     if (above != live.begin()) {
-      ASSERT_LE(std::prev(above)->first + std::prev(above)->second, block.address);
+      ASSERT_LE(std::prev(above)->first + std::prev(above)->second.bytes, block.address);
     }
-    live[block.address] = block.bytes;
+    live[block.address] = block;
     *reinterpret_cast<char*>(block.address) = 0;  // The device notices if it has the block back.
   }
   pool.trim();

@@ -420,7 +420,7 @@ TEST(Plan, AttachesNothingInWhatOnlyAnotherRegionHasMapped) {
     for (Mapping* mapping : {holder, pointee}) {
       data.table.erase(*mapping);
       data.pool.release(mapping->block);
-      delete mapping;
+      Mapping::destroy(mapping);
     }
     data.pool.trim();
   }
