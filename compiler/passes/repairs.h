@@ -28,6 +28,11 @@ inline bool is_for_gpu(const llvm::Module& module) {
   return module.getTargetTriple().isNVPTX() || module.getTargetTriple().isAMDGCN();
 }
 
+/// Only a device's link can tell.
+inline bool is_for_simulator(const llvm::Module& module) {
+  return module.getNamedGlobal("__gantry_for_simulator") != nullptr;
+}
+
 #define GANTRY_REPAIR(stage, name) void name(llvm::Module& module);
 #include "compiler/passes/repairs.def"
 #undef GANTRY_REPAIR

@@ -38,4 +38,18 @@ std::optional<KernelName> parse_kernel_name(std::string_view name) {
   return KernelName{.function = name, .line = *line};
 }
 
+std::string name_in_ptx(std::string_view name) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string spelt;
+  for (const unsigned char byte : name) {
+    const bool is_letter = (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
+    if (is_letter || (byte >= '0' && byte <= '9') || byte == '_' || byte == '$') {
+      spelt += static_cast<char>(byte);
+    } else {
+      spelt += {'$', kDigits[byte / 16], kDigits[byte % 16]};
+    }
+  }
+  return spelt;
+}
+
 }  // namespace gantry::abi

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace gantry::abi {
@@ -14,5 +15,9 @@ struct KernelName {
 
 /// Reads __omp_offloading_DEVICE_FILE_FUNCTION_lLINE, which ends in _COUNT if a line has several.
 std::optional<KernelName> parse_kernel_name(std::string_view name);
+
+/// A symbol as code for an NVIDIA GPU has it: a byte that PTX forbids is $ and two hexadecimal
+/// digits.
+std::string name_in_ptx(std::string_view name);
 
 }  // namespace gantry::abi

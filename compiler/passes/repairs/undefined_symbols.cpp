@@ -43,7 +43,7 @@ std::string name_of(const Function& function) {
 
 void undefined_symbols(Module& module) {
   constexpr unsigned kSharedSpace = 3;
-  if (module.getNamedGlobal("__gantry_for_simulator") == nullptr) return;
+  if (!is_for_simulator(module)) return;
   bool is_whole = true;
   for (const GlobalValue& value : module.global_values()) {
     if (!value.isDeclaration() || value.hasExternalWeakLinkage() ||

@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "abi/kernel_name.h"
 #include "base/diagnostics.h"
 
 namespace gantry::cuda {
@@ -94,7 +95,9 @@ base::Status Code::find_pointer(const std::string& name, DeviceAddress& address)
 
 std::optional<gpu::Function> Code::find_function(const char* name) {
   api::Function function = nullptr;
-  if (!look_up(name, &Driver::cuModuleGetFunction, &function, module_, name)) return {};
+  if (!look_up(name, &Driver::cuModuleGetFunction, &function, module_,
+               abi::name_in_ptx(name).c_str()))
+    return {};
   int most_threads = 0;
   int shared_bytes = 0;
   int resident_teams = 0;
@@ -117,7 +120,7 @@ std::optional<gpu::Function> Code::find_function(const char* name) {
 std::optional<gpu::Variable> Code::find_variable(const char* name) {
   gpu::Variable variable{};
   if (look_up(name, &Driver::cuModuleGetGlobal, &variable.address, &variable.bytes, module_,
-              name)) {
+              abi::name_in_ptx(name).c_str())) {
     return variable;
   }
   return {};

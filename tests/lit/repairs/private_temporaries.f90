@@ -1,4 +1,5 @@
 ! A private array of known size takes nothing from a GPU's heap.
+! REQUIRES: cpu-device
 ! RUN: %fc -fopenmp --offload-arch=sim -O1 %s -o %t && env GANTRY_DEVICES=sim %timeout %t
 ! RUN: %gantry inspect %t | not grep -w malloc
 real :: scratch(16), sums(200)

@@ -1,4 +1,5 @@
 // `simd` on a GPU brings no warning from the optimiser.
+// REQUIRES: cpu-device
 // RUN: %cc -fopenmp --offload-arch=sim -O2 -Werror %s -o %t 2>&1 | count 0
 // RUN: env GANTRY_DEVICES=sim %timeout %t
 int main(void) {
