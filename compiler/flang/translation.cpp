@@ -78,6 +78,9 @@ class Translation final : public LLVMTranslationDialectInterface {
     const bool was_for_device = way.isTargetDevice();
     way.setIsTargetDevice(takes_devices_way(operation));
     if (auto teams = dyn_cast<omp::TeamsOp>(operation)) reduce_at_the_end(teams);
+    if (auto task = dyn_cast<omp::TaskOp>(operation);
+        task && task->getParentOfType<omp::TargetOp>())
+      copy_addresses(task, builder, translation);
     if (const std::optional<Chunks> chunks = chunks_of(operation);
         chunks && way.isTargetDevice() && is_device_code(operation))
       mark(*chunks, builder, translation);
@@ -92,6 +95,9 @@ class Translation final : public LLVMTranslationDialectInterface {
       builder.restoreIP(
           cantFail(translation.getOpenMPBuilder()->createBarrier(builder, llvm::omp::OMPD_for)));
     }
+    if (is_gpu_ && is_device_code(operation) && isa<omp::TaskOp, omp::TaskloopOp>(operation) &&
+        succeeded(result))
+      pass_stack_to_task(translation.getOpenMPBuilder()->OutlineInfos.back());
     if (is_gpu_ && !way.isTargetDevice())
       cast_stack_addresses(*builder.GetInsertBlock()->getParent());
     way.setIsTargetDevice(was_for_device);
@@ -137,6 +143,21 @@ class Translation final : public LLVMTranslationDialectInterface {
                        {size(chunks.of_teams), size(chunks.of_threads)});
   }
 
+  /// The code that makes a task is written last, when the region's uses of mapped variables have
+  /// already been redirected to its arguments. So it must use them through an instruction.
+  static void copy_addresses(omp::TaskOp task, llvm::IRBuilderBase& builder,
+                             LLVM::ModuleTranslation& translation) {
+    OpBuilder before(task);
+    for (const MutableOperandRange& operands :
+         {task.getDependVarsMutable(), task.getEventHandleMutable()}) {
+      for (OpOperand& address : operands) {
+        const Value copy = LLVM::FreezeOp::create(before, task.getLoc(), address.get());
+        translation.mapValue(copy, builder.CreateFreeze(translation.lookupValue(address.get())));
+        address.set(copy);
+      }
+    }
+  }
+
   void mark_kernel(omp::TargetOp region, llvm::Function& kernel) const {
     if (region->hasAttr(kGenericAttribute)) kernel.addFnAttr(passes::kGenericAttribute);
     if (!is_optimised_) kernel.addFnAttr(passes::kUnoptimisedAttribute);
@@ -179,6 +200,19 @@ class Translation final : public LLVMTranslationDialectInterface {
         }
       }
     }
+  }
+
+  /// Nor does the code that makes a task, once its function is outlined. It crashes on a cast.
+  static void pass_stack_to_task(llvm::OpenMPIRBuilder::OutlineInfo& task) {
+    task.PostOutlineCB = [make_task = std::move(task.PostOutlineCB)](llvm::Function& outlined) {
+      auto& call = cast<llvm::CallInst>(*outlined.user_back());
+      llvm::Function& creator = *call.getFunction();
+      for (llvm::Use& argument : call.args()) {
+        if (isa<llvm::AddrSpaceCastInst>(argument)) argument.set(argument->stripPointerCasts());
+      }
+      make_task(outlined);
+      cast_stack_addresses(creator);
+    };
   }
 
   std::unique_ptr<LLVMTranslationDialectInterface> stock_;

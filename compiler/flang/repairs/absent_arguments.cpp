@@ -27,6 +27,14 @@ void clear(fir::AllocaOp copy) {
                          /*isVolatile=*/false);
 }
 
+void keep_if(fir::FirOpBuilder& builder, Value is_present, BlockArgument inside) {
+  const Location where = inside.getLoc();
+  const Value chosen = arith::SelectOp::create(
+      builder, where, is_present, inside, fir::AbsentOp::create(builder, where, inside.getType()));
+  inside.replaceUsesWithIf(chosen,
+                           [](OpOperand& use) { return isa<hlfir::DeclareOp>(use.getOwner()); });
+}
+
 /// `inside` is a descriptor, or the address of a pointer's or an allocatable's.
 void make_absent_if_cleared(BlockArgument inside) {
   if (!is_optional(inside) || !isa<fir::BaseBoxType>(fir::unwrapRefType(inside.getType()))) return;
@@ -45,11 +53,7 @@ void make_absent_if_cleared(BlockArgument inside) {
         fir::CoordinateOp::create(builder, where, builder.getRefType(builder.getI64Type()), words,
                                   index));
   }
-  const Value chosen =
-      arith::SelectOp::create(builder, where, builder.genIsNotNullAddr(where, sign), inside,
-                              fir::AbsentOp::create(builder, where, inside.getType()));
-  inside.replaceUsesWithIf(chosen,
-                           [](OpOperand& use) { return isa<hlfir::DeclareOp>(use.getOwner()); });
+  keep_if(builder, builder.genIsNotNullAddr(where, sign), inside);
 }
 
 /// Flang reads the extents of an absent allocatable for some maps, which then do not use them.
@@ -93,6 +97,20 @@ void measure_safely(fir::BoxDimsOp extents) {
   extents.erase();
 }
 
+/// Under `use_device_ptr`, a C pointer is a new variable.
+void keep_absent_pointers(omp::TargetDataOp region) {
+  const auto arguments =
+      cast<omp::BlockArgOpenMPOpInterface>(region.getOperation()).getUseDevicePtrBlockArgs();
+  for (auto [variable, inside] : zip(region.getUseDevicePtrVars(), arguments)) {
+    if (!is_optional(inside)) continue;
+    fir::FirOpBuilder builder = builder_at(&inside.getOwner()->front());
+    const Value outside = variable.getDefiningOp<omp::MapInfoOp>().getVarPtr();
+    keep_if(builder,
+            fir::IsPresentOp::create(builder, inside.getLoc(), builder.getI1Type(), outside),
+            inside);
+  }
+}
+
 }  // namespace
 
 void absent_arguments(ModuleOp module) {
@@ -118,8 +136,10 @@ void absent_arguments(ModuleOp module) {
     }
     llvm::for_each(region.getRegion().getArguments(), make_absent_if_cleared);
   }
-  for (omp::TargetDataOp region : all<omp::TargetDataOp>(module))
+  for (omp::TargetDataOp region : all<omp::TargetDataOp>(module)) {
     llvm::for_each(region.getRegion().getArguments(), make_absent_if_cleared);
+    keep_absent_pointers(region);
+  }
 }
 
 }  // namespace gantry::flang
