@@ -10,6 +10,7 @@
 #include "offload/strided.h"
 #include "task/arena.h"
 #include "task/head_start.h"
+#include "task/scheduler.h"
 
 namespace gantry::offload {
 namespace {
@@ -75,7 +76,8 @@ class ConstructJob : public Job {
         plan_(device.data, {.where = construct.where, .device = device.number}, activity()),
         notes_(notes::current()),
         items_(construct.arrays, notes_) {
-    if (task::running.task->is_on_device) plan_.set_deferred(task::running.task->creator);
+    if (task::is_deferred_target(*task::running.task))
+      plan_.set_deferred(task::running.task->creator);
     events::data::raise(event_of(plan_, device, construct, kind));
   }
 

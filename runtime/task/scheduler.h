@@ -33,6 +33,13 @@ inline void make_target_task(Task& task) {
   task.is_target = !events::are_synchronous;
 }
 
+/// Whether the task's construct may run after its creator has gone on, be it on a thread of the
+/// host's for the sake of a tool or the checker.
+inline bool is_deferred_target(const Task& task) {
+  return task.is_target ||
+         (events::are_synchronous && task.was_made_as_target && !task.is_undeferred);
+}
+
 /// Makes a new task wait for fulfil() as well as for its code.
 void detach(Task& task);
 

@@ -48,7 +48,7 @@ struct alignas(base::kCacheLine) Task {
   bool has_destructors : 1 = false;
   bool has_priority : 1 = false;
   bool is_target : 1 = false;                ///< Its code only hands a construct to a device.
-  bool was_made_as_target : 1 = false;       ///< Only tools care.
+  bool was_made_as_target : 1 = false;       ///< Also if it is undeferred, or a tool listens.
   bool code_destroys_privates : 1 = false;   ///< As GCC's does; so a cancellation cannot skip it.
   bool has_thread_limit_clause : 1 = false;  ///< It is the task around such a target construct.
   bool wants_next_part = false;              ///< An untied task reached a scheduling point.

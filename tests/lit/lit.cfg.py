@@ -131,6 +131,9 @@ def build_with(cc, cxx):
 # GCC's programs are linked against its own runtime.
 gantry = f"{run_limit} {command(prefix / 'bin/gantry')}"
 build_gcc, run_gcc = build_with("gcc", "g++"), f"{gantry} run -- %t"
+if is_conda:  # There LLVM's omp.h would come before GCC's own.
+    own = subprocess.check_output(["gcc", "-print-file-name=include"], text=True).strip()
+    build_gcc += f" {command('-isystem', own)}"
 build = build_with(prefix / "bin/gantry-cc", prefix / "bin/gantry-c++")
 emulator = lit_config.params.get("emulator", "")
 run = f"{run_limit} {emulator} {runner} %t"

@@ -17,6 +17,8 @@ Function* make_thunk(Function& region, StructType* arguments) {
   Function* thunk = Function::createWithDefaultAttr(
       FunctionType::get(Type::getVoidTy(context), PointerType::getUnqual(context), false),
       GlobalValue::InternalLinkage, 0, "gantry.on_host", region.getParent());
+  // A tool takes the return address of the region's calls for a place in the program.
+  thunk->addFnAttr("disable-tail-calls", "true");
   IRBuilder<> builder(BasicBlock::Create(context, "", thunk));
   SmallVector<Value*> values;
   for (auto [index, type] : enumerate(arguments->elements()))

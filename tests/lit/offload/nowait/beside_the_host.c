@@ -1,5 +1,6 @@
 // A deferred kernel runs while the host is outside the runtime, and a forked child can launch too.
 // REQUIRES: hosted, shared-memory
+// UNSUPPORTED: synchronous-tool
 // RUN: %build-offload && %run
 
 #include <stdint.h>

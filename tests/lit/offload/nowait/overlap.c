@@ -1,6 +1,7 @@
 // Deferred regions run while the host computes without ever entering the runtime, and so do their
 // successors. Kernels here reach the host's counters through their addresses.
 // REQUIRES: cpu-device, shared-memory
+// UNSUPPORTED: synchronous-tool
 // RUN: %build-offload && %run
 
 #include <omp.h>

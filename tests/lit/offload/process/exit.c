@@ -4,7 +4,8 @@
 // RUN: %build-offload
 // RUN: %run return | FileCheck %s
 // RUN: %run exit | FileCheck %s
-// RUN: %if remote %{ sh -c '%run endless; test $? = 8' %} %else %{ %run fail %}
+// RUN: %if remote %{ sh -c '%run endless; test $? = 8' %} %else %{ \
+// RUN:   %if synchronous-tool %{ true %} %else %{ %run fail %} %}
 // CHECK: 50 regions ran
 
 #include <string.h>
