@@ -30,7 +30,7 @@ constinit std::atomic<size_t> shadow_bytes_in_memory = 0;
 
 /// `ulimit -m` counts too, though Linux does not enforce it.
 size_t shadow_budget() {
-  static const size_t kBudget = [] {
+  static const size_t budget = [] {
     rlimit resident{};
     getrlimit(RLIMIT_RSS, &resident);
     return std::min<size_t>({static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * getpagesize()),
@@ -38,7 +38,7 @@ size_t shadow_budget() {
                              resident.rlim_cur}) /
            3;
   }();
-  return kBudget;
+  return budget;
 }
 
 /// A file with no name. The caller holds tables_lock().

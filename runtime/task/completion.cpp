@@ -117,7 +117,7 @@ void destroy_privates(Task& task) {
 }
 
 void drop_hold(Task& task) {
-  GANTRY_ASSERT(task.has_holds && task.holds.load() > 0, "a task has lost a hold that it had not");
+  GANTRY_ASSERT(task.holds.load() > 0, "a task has lost a hold that it had not");
   if (task.holds.fetch_sub(1) != 1) return;
   if (task.is_on_device) destroy_privates(task);
   if (events::are_heard()) report_release(task);
@@ -294,7 +294,7 @@ void hold_for_event(Task& task) {
 }
 
 void fulfil(Task& task) {
-  GANTRY_ASSERT(task.is_detachable, "a task without an event is fulfilled");
+  GANTRY_ASSERT(task.holds.load() > 0, "a task that is complete is fulfilled");
   if (events::are_heard()) report_fulfilment(task);
   events::data::raise(events::data::Detachment{.task = &task, .is_fulfilled = true});
   task.arena->unfulfilled_events.fetch_sub(1);
