@@ -61,7 +61,7 @@ def offer_amd_gpus(config, arch):
 def record_for_kit(config, tools):
     """Leaves what make-kit needs: each test's shell script, and all that it built."""
     config.test_format.execute_external = True
-    substitute(config, COMPILERS, lambda text: f"{tools}/record-build {text}")
+    substitute(config, [*COMPILERS, "%build-host"], lambda text: f"{tools}/record-build {text}")
     substitute(config, ["%run"], lambda text: text.replace("%t", "env -- %t"))
 
 

@@ -121,7 +121,8 @@ Listing list_cubin(const std::byte* image) {
     const std::string name = cubin.text_at(names + entry.st_name);
     const unsigned type = ELF64_ST_TYPE(entry.st_info);
     if (entry.st_shndx == SHN_UNDEF) {
-      if (type == STT_FUNC) listing.undefined.push_back(name);
+      // The driver defines that one, for the assertions of CUDA's own kernels.
+      if (type == STT_FUNC && name != "__assertfail") listing.undefined.push_back(name);
     } else if (type == STT_FUNC && (entry.st_other & kKernelMark) != 0) {
       listing.kernels[name] = read_signature(cubin, listing.target.number, name, i);
     } else if (type == STT_OBJECT) {
