@@ -2,7 +2,8 @@
 //
 // This comes after the host's optimiser, so loops have been vectorised as if there were no checks.
 // Pointers that derive from one base lie in one object. So only the first use of each base is
-// checked, unless the offsets could change its alignment.
+// checked, unless the offsets could change its alignment. Other uses in a loop are checked when
+// they reach a new page, or are misaligned.
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -29,6 +30,9 @@ using namespace llvm;
 
 /// No instruction of a GPU needs more.
 constexpr Align kWidestAccess = Align::Constant<16>();
+
+/// No memory has its owner in smaller units.
+constexpr uint64_t kPageBytes = 4096;
 
 bool is_registers(const Value* address) {
   const auto* variable = dyn_cast<GlobalVariable>(getUnderlyingObject(address));
@@ -82,9 +86,9 @@ class FunctionGuard {
       }
     }
     for (const Check& check : checks_) insert(check);
-    if (flags_.empty()) return;
+    if (variables_.empty()) return;
     dominators_.recalculate(function_);
-    PromoteMemToReg(to_vector(make_second_range(flags_)), dominators_);
+    PromoteMemToReg(variables_, dominators_);
   }
 
  private:
@@ -92,6 +96,7 @@ class FunctionGuard {
     Instruction* instruction;
     AddressUse use;
     Value* loop_invariant_base;  ///< If set, only the first time through a loop counts.
+    bool remembers_page;
   };
 
   void plan(Instruction& instruction, AddressUse use) {
@@ -117,9 +122,10 @@ class FunctionGuard {
 
     // Unoptimised code would keep a flag in memory, which costs as much as the check.
     const Loop* loop = loops_.getLoopFor(instruction.getParent());
-    const bool is_repeated = follows_base && !function_.hasOptNone() && loop != nullptr &&
-                             loop->isLoopInvariant(base) && use.condition == nullptr;
-    checks_.push_back({&instruction, use, is_repeated ? base : nullptr});
+    const bool is_repeated = !function_.hasOptNone() && loop != nullptr && use.condition == nullptr;
+    const bool has_one_base = is_repeated && follows_base && loop->isLoopInvariant(base);
+    checks_.push_back(
+        {&instruction, use, has_one_base ? base : nullptr, is_repeated && !has_one_base});
   }
 
   bool is_plainly_legal(const Value& base, const AddressUse& use) const {
@@ -141,11 +147,23 @@ class FunctionGuard {
         flags_[{check.loop_invariant_base, check.use.alignment.value(), check.use.is_atomic}];
     if (flag != nullptr) return flag;
     IRBuilder<> builder(&function_.front(), function_.front().begin());
-    flag = builder.CreateAlloca(builder.getInt1Ty());
+    flag = variables_.emplace_back(builder.CreateAlloca(builder.getInt1Ty()));
     if (auto* base = dyn_cast<Instruction>(check.loop_invariant_base))
       builder.SetInsertPoint(*base->getInsertionPointAfterDef());
     builder.CreateStore(builder.getTrue(), flag);
     return flag;
+  }
+
+  /// Whether the address is misaligned, or in another page than the last time.
+  Value* is_news(IRBuilder<>& builder, const AddressUse& use) {
+    IRBuilder<> entry(&function_.front(), function_.front().begin());
+    AllocaInst* last = variables_.emplace_back(entry.CreateAlloca(entry.getInt64Ty()));
+    entry.CreateStore(entry.getInt64(UINT64_MAX), last);
+    Value* page = builder.CreateAnd(builder.CreatePtrToInt(use.address, builder.getInt64Ty()),
+                                    -kPageBytes | (use.alignment.value() - 1));
+    Value* has_changed = builder.CreateICmpNE(page, builder.CreateLoad(builder.getInt64Ty(), last));
+    builder.CreateStore(page, last);  // The kernel ends if it is misaligned.
+    return has_changed;
   }
 
   void insert(const Check& check) {
@@ -153,9 +171,11 @@ class FunctionGuard {
     IRBuilder<> builder(check.instruction);
     Value* condition = check.use.condition;
     if (flag != nullptr) condition = builder.CreateLoad(builder.getInt1Ty(), flag);
+    if (check.remembers_page) condition = is_news(builder, check.use);
     if (condition != nullptr) {
-      MDNode* weights =
-          flag != nullptr ? MDBuilder(builder.getContext()).createUnlikelyBranchWeights() : nullptr;
+      MDNode* weights = condition != check.use.condition
+                            ? MDBuilder(builder.getContext()).createUnlikelyBranchWeights()
+                            : nullptr;
       builder.SetInsertPoint(SplitBlockAndInsertIfThen(condition, check.instruction->getIterator(),
                                                        /*Unreachable=*/false, weights));
     }
@@ -175,6 +195,7 @@ class FunctionGuard {
   std::vector<Check> checks_;
   DenseMap<const Value*, SmallVector<size_t>> checks_of_base_;
   MapVector<std::tuple<const Value*, uint64_t, unsigned>, AllocaInst*> flags_;
+  SmallVector<AllocaInst*> variables_;  ///< All that it has added.
 };
 
 }  // namespace
