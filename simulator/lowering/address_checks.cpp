@@ -103,7 +103,8 @@ class FunctionGuard {
     // AMD's hardware takes any alignment, and its code generator tests for the stack itself.
     use.alignment = is_nvidia_ ? std::min(use.alignment, kWidestAccess) : Align();
     use.is_atomic &= is_nvidia_;
-    const SCEV* address = evolution_.getSCEV(use.address);
+    // It cannot see through NVIDIA's casts to the global space.
+    const SCEV* address = evolution_.getSCEV(use.address->stripPointerCasts());
     const auto* known = dyn_cast<SCEVUnknown>(evolution_.getPointerBase(address));
     Value* base = known != nullptr ? known->getValue() : use.address;
     const bool follows_base =
