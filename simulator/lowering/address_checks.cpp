@@ -31,9 +31,6 @@ using namespace llvm;
 /// No instruction of a GPU needs more.
 constexpr Align kWidestAccess = Align::Constant<16>();
 
-/// No memory has its owner in smaller units.
-constexpr uint64_t kPageBytes = 4096;
-
 bool is_registers(const Value* address) {
   const auto* variable = dyn_cast<GlobalVariable>(getUnderlyingObject(address));
   return variable != nullptr && variable->isThreadLocal();
@@ -161,7 +158,7 @@ class FunctionGuard {
     AllocaInst* last = variables_.emplace_back(entry.CreateAlloca(entry.getInt64Ty()));
     entry.CreateStore(entry.getInt64(UINT64_MAX), last);
     Value* page = builder.CreateAnd(builder.CreatePtrToInt(use.address, builder.getInt64Ty()),
-                                    -kPageBytes | (use.alignment.value() - 1));
+                                    -sim::kPageBytes | (use.alignment.value() - 1));
     Value* has_changed = builder.CreateICmpNE(page, builder.CreateLoad(builder.getInt64Ty(), last));
     builder.CreateStore(page, last);  // The kernel ends if it is misaligned.
     return has_changed;

@@ -13,7 +13,7 @@ using namespace llvm;
 
 void flang_optimised_debugging(Module& module) {
   if (!passes::is_from_flang(module) || !module.getTargetTriple().isNVPTX() ||
-      module.getNamedGlobal("__gantry_for_simulator") != nullptr ||
+      is_for_simulator(module) ||
       none_of(module.debug_compile_units(),
               [](const DICompileUnit* unit) { return unit->isOptimized(); }))
     return;
