@@ -21,6 +21,9 @@ inline constexpr llvm::StringLiteral kSectionAnnotation = "gantry-section";
 /// the addresses of the original and of the copy, and the element's size.
 inline constexpr llvm::StringLiteral kElementMarker = "__gantry_reduce_element";
 
+/// Of a kernel that keeps no OpenMP state.
+inline constexpr llvm::StringLiteral kLeanAttribute = "gantry-lean";
+
 /// A flag of the modules that Flang has compiled with the plugin.
 /// Its functions for a GPU get an attribute of this name, which a link does not mix up.
 inline constexpr llvm::StringLiteral kFlangFlag = "gantry-flang";

@@ -119,6 +119,7 @@ class Builder {
     if (kernel_.team_reduction != nullptr) reduce_without_state(*kernel_.team_reduction, scratch);
     for (CallBase* region : kernel_.regions) inline_call(*region);
     state_.answer_in(function());
+    function().addFnAttr(passes::kLeanAttribute);
     if (is_direct_) unmark_index_divisions(function(), IndexBits::kAtMost31);
     return std::nullopt;
   }
