@@ -10,11 +10,13 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/ErrorHandling.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstring>
+#include <deque>
 #include <filesystem>
 #include <vector>
 
@@ -141,11 +143,28 @@ std::string beside_tool(std::string_view name) {
   return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
 }
 
-std::string link_shared(const std::string& object, std::span<const std::string> options) {
-  std::vector<std::string> command{GANTRY_LINKER, "-shared",    "--no-undefined",
-                                   "--threads=1", "/dev/stdin", "--output=-"};
+int open_memory_file() {
+  const int descriptor = memfd_create("gantry-object", 0);
+  if (descriptor < 0) refuse(std::string("cannot make a file: ") + std::strerror(errno));
+  return descriptor;
+}
+
+void write_memory_file(const base::File& file, std::string_view contents) {
+  if (!base::write_all(file.descriptor(), std::as_bytes(std::span(contents))))
+    refuse(base::describe_file_error(errno));
+}
+
+std::string link_shared(std::span<const std::string> objects,
+                        std::span<const std::string> options) {
+  std::vector<std::string> command{GANTRY_LINKER, "-shared", "--no-undefined", "--threads=1",
+                                   "--output=-"};
+  std::deque<base::File> files;
+  for (const std::string& object : objects) {
+    write_memory_file(files.emplace_back(open_memory_file()), object);
+    command.push_back("/dev/fd/" + std::to_string(files.back().descriptor()));
+  }
   command.insert(command.end(), options.begin(), options.end());
-  const base::Finished linker = base::run_program(command, std::as_bytes(std::span(object)));
+  const base::Finished linker = base::run_program(command, {});
   if (linker.start_error != 0)
     refuse(std::string("cannot run " GANTRY_LINKER ": ") + std::strerror(linker.start_error));
   if (linker.output.empty()) refuse("it does not link: " + first_line(linker.errors));

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/file.h"
+
 struct LLVMOpaqueTargetMachine;
 
 namespace llvm {
@@ -38,8 +40,12 @@ void require_definitions(const llvm::Module& module, std::span<const std::string
 /// The path of a file in the tool's own directory.
 std::string beside_tool(std::string_view name);
 
-/// Links one object file into a shared object.
-std::string link_shared(const std::string& object, std::span<const std::string> options);
+/// The descriptor of a new file in memory, which the tool's children inherit.
+int open_memory_file();
+void write_memory_file(const base::File& file, std::string_view contents);
+
+/// Links object files into a shared object.
+std::string link_shared(std::span<const std::string> objects, std::span<const std::string> options);
 
 /// `passes` are written as for `opt -passes`. Without a machine they assume nothing about one.
 void run_passes(llvm::Module& module, const char* passes,

@@ -217,7 +217,8 @@ std::string compile_for_amd(Module& image, const std::string& target) {
   bool has_grown = link_if_needed(image, rocm_library("__ocml_", "ocml.bc"));
   has_grown |= link_if_needed(image, rocm_library("__ockl_", "ockl.bc"));
   machine.adopt(image);  // The libraries' questions are about this GPU.
-  return link_shared(finish(image, machine, gpu, has_grown, {}, Machine::Output::kObject), {});
+  return link_shared(
+      std::array{finish(image, machine, gpu, has_grown, {}, Machine::Output::kObject)}, {});
 }
 
 }  // namespace gantry::jit

@@ -33,6 +33,13 @@ std::string format(const char* pattern, ...) {
   return text;
 }
 
+void note(const char* pattern, ...) {
+  va_list arguments;
+  va_start(arguments, pattern);
+  print("note", format_list(pattern, arguments));
+  va_end(arguments);
+}
+
 void warn(const char* pattern, ...) {
   va_list arguments;
   va_start(arguments, pattern);

@@ -8,6 +8,9 @@ namespace gantry::base {
 /// Formats like printf.
 [[gnu::format(printf, 1, 2)]] std::string format(const char* pattern, ...);
 
+/// Says what the program is waiting for.
+[[gnu::cold, gnu::format(printf, 1, 2)]] void note(const char* pattern, ...);
+
 /// Reports something that the program survives.
 [[gnu::cold, gnu::format(printf, 1, 2)]] void warn(const char* pattern, ...);
 

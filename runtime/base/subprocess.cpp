@@ -31,9 +31,23 @@ std::vector<char*> environment_without_preloads() {
   return variables;
 }
 
+/// Leaves the child's status to be collected.
+bool ends_soon(pid_t child) {
+  constexpr int kSteps = 400;
+  constexpr useconds_t kStep = 5000;
+  for (int step = 0; step < kSteps; ++step) {
+    usleep(kStep);
+    siginfo_t ended{};
+    if (waitid(P_PID, child, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0)
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
-Finished run_program(std::span<const std::string> command, std::span<const std::byte> input) {
+Finished run_program(std::span<const std::string> command, std::span<const std::byte> input,
+                     void (*when_slow)()) {
   const File in = make_stream();
   const File out = make_stream();
   const File errors = make_stream();
@@ -54,6 +68,7 @@ Finished run_program(std::span<const std::string> command, std::span<const std::
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) return {.start_error = error};
 
+  if (when_slow != nullptr && !ends_soon(child)) when_slow();
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }

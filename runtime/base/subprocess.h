@@ -16,7 +16,8 @@ struct Finished {
 };
 
 /// Runs `command` without LD_PRELOAD and waits for it. A first word with no slash is looked up in
-/// PATH.
-Finished run_program(std::span<const std::string> command, std::span<const std::byte> input);
+/// PATH. `when_slow` is called if the program is still running after two seconds.
+Finished run_program(std::span<const std::string> command, std::span<const std::byte> input,
+                     void (*when_slow)() = nullptr);
 
 }  // namespace gantry::base

@@ -9,6 +9,7 @@
 #include <array>
 
 #include "checker/shadow/image.h"
+#include "compiler/jit/parts.h"
 #include "compiler/jit/targets.h"
 #include "compiler/jit/toolchain.h"
 #include "compiler/jit/vendors.h"
@@ -170,14 +171,18 @@ std::string compile_for_simulator(Module& image, const std::string& cpu, Instrum
   make_frames_visible(image);
 
   host.run(image, "verify");
-  // Most of what a thread of a short kernel does is the same for its whole team.
-  for (const KernelPlan& kernel : plan.kernels) {
-    if (kernel.record.may_wait == 0) host.unswitch_loops(*kernel.function);
-  }
-  host.run(image, "default<O2>");
-  check_calls(image);
-  if (!is_checked) check_accesses(image, plan.vendor);
-  return link_shared(host.emit(image, Machine::Output::kObject), link_options());
+  const auto compile = [&] {
+    // Most of what a thread of a short kernel does is the same for its whole team.
+    for (const KernelPlan& kernel : plan.kernels) {
+      if (kernel.record.may_wait == 0 && !kernel.function->isDeclaration())
+        host.unswitch_loops(*kernel.function);
+    }
+    host.run(image, "default<O2>");
+    check_calls(image);
+    if (!is_checked) check_accesses(image, plan.vendor);
+    return host.emit(image, Machine::Output::kObject);
+  };
+  return link_shared(compile_in_parts(image, compile), link_options());
 }
 
 }  // namespace gantry::jit

@@ -68,6 +68,16 @@ Extent as_asked(uint32_t x, const std::array<uint32_t, 2>& yz) {
 
 }  // namespace
 
+// An odd number of them, so that a thread's elements spread over the sets of a cache.
+uint32_t choose_processors(const backend::Launch& launch, const abi::KernelEnvironment& kernel,
+                           const Occupancy& occupancy, const Limits& limits) {
+  if (kernel.reduction_bytes <= 0 || limits.iterations_worth_a_reduction == 0 ||
+      launch.trip_count == 0 || !deals_iterations_to_threads(kernel.mode))
+    return limits.processors;
+  const uint64_t each = uint64_t{occupancy.resident_threads} * limits.iterations_worth_a_reduction;
+  return std::min<uint64_t>(launch.trip_count / each | 1, limits.processors);
+}
+
 Geometry choose_geometry(const backend::Launch& launch, const abi::KernelEnvironment& kernel,
                          const Occupancy& occupancy, const Limits& limits,
                          const Preferences& preferences) {
@@ -78,8 +88,9 @@ Geometry choose_geometry(const backend::Launch& launch, const abi::KernelEnviron
   const uint32_t threads =
       choose_threads(choose_workers(launch, kernel, preferences), kernel, occupancy);
   const uint64_t warps = divide_up(threads, occupancy.warp_size);
+  const uint32_t processors = choose_processors(launch, kernel, occupancy, limits);
   const uint64_t resident =
-      limits.processors *
+      processors *
       std::max<uint64_t>(occupancy.resident_threads / (warps * occupancy.warp_size), 1);
 
   uint64_t teams = launch.teams != 0 ? launch.teams : preferences.teams;

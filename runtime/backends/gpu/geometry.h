@@ -22,6 +22,9 @@ struct Limits {
   uint32_t most_teams;        ///< Along x.
   uint64_t most_threads;      ///< Along x, in all teams together.
   uint64_t ticks_per_second;  ///< Of the clock that kernels read.
+  /// How many of its iterations outweigh a thread's part in a reduction, if threads come at a
+  /// price.
+  uint32_t iterations_worth_a_reduction = 0;
 };
 
 /// What the driver says of one kernel.
@@ -38,6 +41,10 @@ struct Preferences {
   uint32_t thread_limit = 0;
   uint32_t threads = 0;
 };
+
+/// How many processors a launch is spread over, if the program leaves its teams open.
+uint32_t choose_processors(const backend::Launch& launch, const abi::KernelEnvironment& kernel,
+                           const Occupancy& occupancy, const Limits& limits);
 
 /// A bare kernel gets exactly what it asks for, which the driver may refuse. Any other gets a
 /// geometry that is within every limit.

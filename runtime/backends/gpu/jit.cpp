@@ -75,6 +75,8 @@ std::string key_for(std::span<const std::string> command, backend::Image ir) {
   return key.append(reinterpret_cast<const char*>(ir.data()), ir.size());
 }
 
+void explain_wait() { base::note("compiling the kernels; later runs will find them in the cache"); }
+
 base::Status failure_of(const base::Finished& tool, const std::string& path) {
   if (tool.start_error != 0)
     return base::Status::error("cannot run " + path + ": " +
@@ -112,7 +114,8 @@ base::Status compile(backend::Image ir, std::string_view target, std::vector<std
   const std::string key = key_for(command, ir);
   std::optional<std::string> result = cache.find(key);
   if (!result) {
-    base::Finished tool = base::run_program(command, ir);
+    base::Finished tool =
+        base::run_program(command, ir, isatty(STDERR_FILENO) == 1 ? explain_wait : nullptr);
     if (base::Status status = failure_of(tool, command.front()); !status.ok()) return status;
     cache.store(key, result.emplace(std::move(tool.output)));
   }

@@ -28,15 +28,19 @@ namespace {
 // caches.
 constexpr uint32_t kProcessors = 13;
 constexpr uint32_t kResidentThreads = 2048;
+// A thread switches fibers a dozen times in a reduction.
+constexpr uint32_t kIterationsWorthAReduction = 128;
 
 constexpr gpu::Limits kNvidiaLimits{.processors = kProcessors,
                                     .most_teams = limits_of(Vendor::kNvidia).grid[0],
                                     .most_threads = UINT64_MAX,
-                                    .ticks_per_second = 1'000'000'000};
+                                    .ticks_per_second = 1'000'000'000,
+                                    .iterations_worth_a_reduction = kIterationsWorthAReduction};
 constexpr gpu::Limits kAmdLimits{.processors = kProcessors,
                                  .most_teams = INT32_MAX,
                                  .most_threads = limits_of(Vendor::kAmd).grid[0],
-                                 .ticks_per_second = 100'000'000};
+                                 .ticks_per_second = 100'000'000,
+                                 .iterations_worth_a_reduction = kIterationsWorthAReduction};
 
 /// The thread that launches may be bound to one processor, and its new threads would be too.
 void use_all_processors() { base::bind_this_thread(base::initial_cpus()); }
@@ -232,16 +236,19 @@ base::Status Device::execute(const backend::Launch& launch) {
   if (handle.costs != nullptr) {
     gpu::Limits largest = limits();
     largest.processors = UINT16_MAX;
+    largest.iterations_worth_a_reduction = 0;
     const gpu::Geometry widest =
         gpu::choose_geometry(launch, dispatch.kernel->environment,
                              dispatch.kernel->function.occupancy, largest, preferences());
-    engine().run_counted({.folder = costs_folder(),
-                          .table = handle.costs,
-                          .trip_count = launch.trip_count,
-                          .processors = kProcessors,
-                          .most_teams = widest.teams[0],
-                          .resources = handle.resources},
-                         simulated, outcome);
+    engine().run_counted(
+        {.folder = costs_folder(),
+         .table = handle.costs,
+         .trip_count = launch.trip_count,
+         .processors = gpu::choose_processors(launch, dispatch.kernel->environment,
+                                              dispatch.kernel->function.occupancy, limits()),
+         .most_teams = widest.teams[0],
+         .resources = handle.resources},
+        simulated, outcome);
   } else if (handle.checks == nullptr) {
     engine().run(simulated, outcome);
   } else {

@@ -37,6 +37,21 @@ TEST(Geometry, RunsAReductionInOneRoundOfTeams) {
   EXPECT_EQ(shape_of(KernelMode::kSpmd, {.trip_count = 300}, 8), Shape(3, 128));
 }
 
+TEST(Geometry, GivesAShortReductionFewerProcessorsWhereThreadsAreDear) {
+  Limits limits = kLimits;
+  limits.iterations_worth_a_reduction = 100;
+  const auto teams = [&](uint64_t iterations) {
+    return choose_geometry({.trip_count = iterations},
+                           {.mode = KernelMode::kSpmd, .most_threads = 128, .reduction_bytes = 8},
+                           kOccupancy, limits, {})
+        .teams[0];
+  };
+  EXPECT_EQ(teams(300), 3U);
+  EXPECT_EQ(teams(100'000), 16U);
+  EXPECT_EQ(teams(1'100'000), 5U * 16);
+  EXPECT_EQ(teams(1 << 30), kResidentTeams);
+}
+
 TEST(Geometry, AddsAWarpForTheMainThreadIfThereIsRoom) {
   EXPECT_EQ(shape_of(KernelMode::kGeneric, {}), Shape(kResidentTeams, 128));
   EXPECT_EQ(shape_of(KernelMode::kGeneric, {.teams = 1, .threads = 40}), Shape(1, 72));
