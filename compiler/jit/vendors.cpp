@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/TargetParser/TargetParser.h>
@@ -185,6 +186,12 @@ std::string compile_for_nvidia(Module& image, const std::string& gpu) {
       std::ranges::upper_bound(kPtxForGpu, wanted, {}, [](auto row) { return row.first; }));
   const unsigned ptx =
       std::max(least_ptx, number_after(attribute_of(image, "target-features"), "+ptx"));
+
+  // NVIDIA's compiler does not optimise code that has more than bare lines, as a simulator's has.
+  const auto is_in_the_way = [](const DICompileUnit* unit) {
+    return unit->isOptimized() && unit->getEmissionKind() != DICompileUnit::DebugDirectivesOnly;
+  };
+  if (any_of(image.debug_compile_units(), is_in_the_way)) StripDebugInfo(image);
 
   const std::string cpu = "sm_" + std::to_string(known);
   const Machine machine(image.getTargetTriple().str(), cpu, "+ptx" + std::to_string(ptx));
