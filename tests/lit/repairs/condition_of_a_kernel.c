@@ -8,7 +8,7 @@
 
 int most_threads(int offloads, int forks) {
   int most = 0;
-  // CHECK-DAG: form: {{.*}}:{{[0-9]+}}: general, because it has an if clause
+  // CHECK-DAG: form: line [[@LINE+1]]: general, because it has an if clause
 #pragma omp target teams distribute parallel for if (target : offloads) if (parallel : forks) \
     reduction(max : most)
   for (int i = 0; i < 1000; i++) most = omp_get_num_threads();
@@ -17,7 +17,7 @@ int most_threads(int offloads, int forks) {
 
 int threads_if(int is_large) {
   int most = 0;
-  // CHECK-DAG: form: {{.*}}:[[@LINE+1]]: lean
+  // CHECK-DAG: form: line [[@LINE+1]]: lean
 #pragma omp target teams distribute parallel for simd if (is_large) reduction(max : most)
   for (int i = 0; i < 1000; i++) most = omp_get_num_threads();
   return most;
