@@ -1,19 +1,17 @@
 // A collapsed nest is one loop that divides its counter to get each index. On a CPU it becomes a
 // nest again: the quotient is the same for a whole row, so a new outer loop counts it up,
 // and the inner loop can be vectorised.
-#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include "compiler/passes/calls.h"
 #include "compiler/passes/speed/collapsed_indices.h"
+#include "compiler/passes/speed/rows.h"
 #include "compiler/passes/speed/speed.h"
 
 namespace gantry::speed {
@@ -21,13 +19,6 @@ namespace gantry::speed {
 using namespace llvm;
 
 namespace {
-
-/// The inner loop of a split. It may be given a shorter length, and the row then goes on in the
-/// next pass.
-struct Row {
-  PHINode* done;  ///< Iterations so far, in the loop's header.
-  Instruction* length;
-};
 
 /// `first` is the dividend in the first iteration, and `count` the number of iterations.
 Row split_into_rows(Loop& loop, CallBase& division, Value* first, Value* count) {
@@ -92,75 +83,6 @@ Row split_into_rows(Loop& loop, CallBase& division, Value* first, Value* count) 
   division.replaceAllUsesWith(quotient);
   division.eraseFromParent();
   return {.done = done, .length = length};
-}
-
-struct Analyses {
-  explicit Analyses(Function& function)
-      : dominators(function),
-        loops(dominators),
-        assumptions(function),
-        facts(function.getParent()->getTargetTriple()),
-        library(facts),
-        evolution(function, library, assumptions, dominators, loops) {}
-
-  DominatorTree dominators;
-  LoopInfo loops;
-  AssumptionCache assumptions;
-  TargetLibraryInfoImpl facts;
-  TargetLibraryInfo library;
-  ScalarEvolution evolution;
-};
-
-/// The optimiser has forgotten that 32-bit subscripts do not overflow, so it would extend each in
-/// every iteration. They are counted in 64 bits instead, and a row is cut short where one would
-/// wrap around.
-void widen_subscripts(const Row& row) {
-  Analyses analyses(*row.done->getFunction());
-  const Loop* loop = analyses.loops.getLoopFor(row.done->getParent());
-  if (!loop->isInnermost() || any_of(index_divisions_in(*row.done->getFunction()),
-                                     [&](CallBase* one) { return loop->contains(one); }))
-    return;
-  Instruction* entry = row.length->getParent()->getTerminator();
-  SCEVExpander expander(analyses.evolution, "subscript", /*PreserveLCSSA=*/false);
-  expander.disableCanonicalMode();
-  const SmallVector<Use*> uses_of_length(make_pointer_range(row.length->uses()));
-  IRBuilder<> outside(entry);
-  Value* length = outside.CreateZExt(row.length, outside.getInt64Ty());
-  SmallVector<std::pair<Instruction*, Value*>> widened;
-  for (BasicBlock* block : loop->blocks()) {
-    for (Instruction& extension : *block) {
-      if (!isa<SExtInst, ZExtInst>(extension) || !extension.getType()->isIntegerTy(64) ||
-          !extension.getOperand(0)->getType()->isIntegerTy(32))
-        continue;
-      const auto* narrow =
-          dyn_cast<SCEVAddRecExpr>(analyses.evolution.getSCEV(extension.getOperand(0)));
-      if (narrow == nullptr || narrow->getLoop() != loop || !narrow->isAffine() ||
-          !isa<SCEVConstant>(narrow->getOperand(1)) ||
-          !expander.isSafeToExpandAt(narrow->getStart(), entry))
-        continue;
-      const bool is_signed = isa<SExtInst>(extension);
-      const int64_t step = cast<SCEVConstant>(narrow->getOperand(1))->getAPInt().getSExtValue();
-      Value* start = outside.CreateIntCast(
-          outside.CreateFreeze(expander.expandCodeFor(narrow->getStart(), nullptr, entry)),
-          outside.getInt64Ty(), is_signed);
-      const int64_t lowest = is_signed ? INT32_MIN : 0;
-      Value* room = step > 0 ? outside.CreateSub(outside.getInt64(lowest + UINT32_MAX), start)
-                             : outside.CreateSub(start, outside.getInt64(lowest));
-      length = outside.CreateBinaryIntrinsic(
-          Intrinsic::umin, length,
-          outside.CreateAdd(outside.CreateUDiv(room, outside.getInt64(std::abs(step))),
-                            outside.getInt64(1)));
-      IRBuilder<> inside(&extension);
-      widened.emplace_back(
-          &extension,
-          inside.CreateNSWAdd(start,
-                              inside.CreateNSWMul(inside.CreateZExt(row.done, inside.getInt64Ty()),
-                                                  inside.getInt64(step))));
-    }
-  }
-  for (const auto& [extension, wide] : widened) extension->replaceAllUsesWith(wide);
-  length = outside.CreateTrunc(length, row.length->getType());
-  for (Use* use : uses_of_length) use->set(length);
 }
 
 /// Whether iterations could meet only in memory that other teams use too, where that would be a
