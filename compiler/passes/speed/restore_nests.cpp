@@ -7,6 +7,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include "compiler/passes/calls.h"
@@ -121,6 +122,19 @@ void declare_independent(Loop& loop) {
   loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {}, {property}));
 }
 
+/// The vectoriser interleaves a stencil's own loop twice. In a row it counts the sums that make the
+/// subscripts, which later become addressing modes, and finds the body too large.
+void interleave_stencil(Loop& loop) {
+  constexpr const char* kHint = "llvm.loop.interleave.count";
+  constexpr size_t kFewestAccesses = 4;
+  constexpr size_t kMostAccesses = 8;
+  const auto is_sum = [](const PHINode& one) { return one.getType()->isFloatingPointTy(); };
+  const size_t accesses = count_if(*loop.getHeader(), IsaPred<LoadInst, StoreInst>);
+  if (loop.getNumBlocks() == 1 && accesses >= kFewestAccesses && accesses <= kMostAccesses &&
+      none_of(loop.getHeader()->phis(), is_sum) && findOptionMDForLoop(&loop, kHint) == nullptr)
+    addStringMetadataToLoop(&loop, kHint, 2);
+}
+
 bool split_one_loop(Function& function) {
   Analyses analyses(function);
   ScalarEvolution& evolution = analyses.evolution;
@@ -146,6 +160,7 @@ bool split_one_loop(Function& function) {
       continue;
     if (function.hasFnAttribute(kUnorderedAttribute) && has_nothing_of_its_own(function))
       declare_independent(loop);
+    interleave_stencil(loop);
     Value* first = expander.expandCodeFor(dividend->getStart(), type, entry);
     widen_subscripts(
         split_into_rows(loop, *division, first, expander.expandCodeFor(count, type, entry)));
