@@ -1,6 +1,8 @@
 #include "compiler/passes/speed/speed.h"
 
+#include <llvm/IR/Assumptions.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "compiler/passes/calls.h"
@@ -48,6 +50,18 @@ void drop_worker_routine(Module& module) {
   if (routine->use_empty()) routine->eraseFromParent();
 }
 
+/// Such a barrier has had to stay a call, for OpenMP's optimiser to recognise it.
+void inline_aligned_barriers(Module& module) {
+  for (Function& barrier : module) {
+    if (barrier.isDeclaration() || !getAssumptions(barrier).contains("ompx_aligned_barrier"))
+      continue;
+    for (CallBase* call : passes::calls_of(&barrier)) {
+      InlineFunctionInfo ignored;
+      if (!call->getFunction()->hasOptNone()) InlineFunction(*call, ignored);
+    }
+  }
+}
+
 }  // namespace
 
 void run(Stage stage, Module& module) {
@@ -63,7 +77,10 @@ void run(Stage stage, Module& module) {
     repairs::run(Stage::kAfterLeanKernels, module);
     answer_runtime(module);
   }
-  if (stage == Stage::kEndOfDeviceLink && is_gpu) drop_worker_routine(module);
+  if (stage == Stage::kEndOfDeviceLink && is_gpu) {
+    drop_worker_routine(module);
+    inline_aligned_barriers(module);
+  }
   if (stage == (is_gpu ? Stage::kStartOfDeviceLink : Stage::kEndOfCompilation)) {
     for (Function& function : module) unmark_index_divisions(function, IndexBits::kAny);
   }
