@@ -285,7 +285,14 @@ void add_counted_twins(Module& module) {
   }
   for (Function* kernel : kernels) {
     ValueToValueMapTy copies;
-    CloneFunction(kernel, copies)->setName(kernel->getName() + costs::kTwinSuffix);
+    Function* twin = CloneFunction(kernel, copies);
+    twin->setName(kernel->getName() + costs::kTwinSuffix);
+    // Few teams run it, and optimising its many tests would take longer than they do.
+    for (const Attribute::AttrKind kind : {Attribute::AlwaysInline, Attribute::OptimizeForSize,
+                                           Attribute::MinSize, Attribute::OptimizeForDebugging})
+      twin->removeFnAttr(kind);
+    twin->addFnAttr(Attribute::NoInline);
+    twin->addFnAttr(Attribute::OptimizeNone);
   }
 }
 
