@@ -207,14 +207,16 @@ bool ends_simply(const Task& task) {
 }
 
 // The parent is suspended below on this thread, so until now nobody could look at its counts.
-[[gnu::always_inline]] void leave_new(Task& task, Task* parent, size_t bytes) {
+// Returns whether the record is free.
+[[gnu::always_inline]] bool leave_and_keep(Task& task, Task* parent) {
   GANTRY_ASSERT(running.task == &task, "a thread leaves a task that it is not running");
   call_other_parts(task);
   if (!ends_simply(task)) [[unlikely]] {
-    return adopt_and_leave(task);
+    adopt_and_leave(task);
+    return false;
   }
   running.task = parent;
-  base::slab::release(&task, bytes);
+  return true;
 }
 
 }  // namespace
@@ -246,14 +248,21 @@ bool ends_simply(const Task& task) {
   leave(task, suspended);
 }
 
-[[gnu::always_inline]] void run_new(Task& task) {
-  const size_t bytes = task.bytes;
+[[gnu::always_inline]] bool run_new_and_keep(Task& task) {
   Task* parent = enter(task, __builtin_frame_address(0), events::Invoker::kRuntime);
   call_unless_skipped(task);
-  leave_new(task, parent, bytes);
+  return leave_and_keep(task, parent);
 }
 
-[[gnu::always_inline]] void leave_new(Task& task) { leave_new(task, task.parent, task.bytes); }
+[[gnu::always_inline]] void run_new(Task& task) {
+  const size_t bytes = task.bytes;
+  if (run_new_and_keep(task)) base::slab::release(&task, bytes);
+}
+
+[[gnu::always_inline]] void leave_new(Task& task) {
+  const size_t bytes = task.bytes;
+  if (leave_and_keep(task, task.parent)) base::slab::release(&task, bytes);
+}
 
 void run_dequeued(Task& task) {
   if (task.depth > 1) replace_ended_parents(task);

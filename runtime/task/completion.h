@@ -18,6 +18,10 @@ void run_dequeued(Task& task);
 /// The same for a new child of the current task, which is adopted only if it outlasts its code.
 void run_new(Task& task);
 
+/// The same. Returns true if nothing is left of the task but its record, which the caller then
+/// owns.
+bool run_new_and_keep(Task& task);
+
 /// The two halves of run_new(), without the first call to the task's routine. enter() returns the
 /// task that it suspends; its other arguments are for tools.
 Task* enter(Task& task, void* frame, events::Invoker invoker);

@@ -223,12 +223,19 @@ Task& duplicate(Task& pattern) {
   task.tool.where = pattern.tool.where;
   task.has_destructors = pattern.has_destructors;
   task.has_priority = pattern.has_priority;
+  renew(task, pattern);
+  return task;
+}
+
+// Its two counts of children may be anything, but their sum is zero.
+[[gnu::always_inline]] void renew(Task& task, Task& pattern) {
+  task.icvs = task.parent->icvs;
+  task.lock_tag = 0;
   std::memcpy(task.body(), pattern.body(), pattern.bytes - sizeof(Task));
   if (auto* shareds = static_cast<std::byte*>(pattern.body()->shareds)) {
     task.body()->shareds =
         reinterpret_cast<std::byte*>(&task) + (shareds - reinterpret_cast<std::byte*>(&pattern));
   }
-  return task;
 }
 
 void discard(Task& task) {

@@ -24,6 +24,9 @@ Task& create(uint32_t flags, size_t body_bytes, size_t shared_bytes, abi::TaskRo
 /// A bitwise copy of a task that was never started, as another child.
 Task& duplicate(Task& pattern);
 
+/// Makes a duplicate that has run, and whose record was kept, a new duplicate of `pattern`.
+void renew(Task& task, Task& pattern);
+
 /// Frees a task that was never started.
 void discard(Task& task);
 

@@ -12,6 +12,7 @@
 #include "base/topology.h"
 #include "events/listener.h"
 #include "sync/stealable_range.h"
+#include "task/completion.h"
 #include "task/group.h"
 #include "task/scheduler.h"
 
@@ -46,14 +47,18 @@ void let_others_in() {
   if (std::cmp_greater(running.seat->arena->size(), base::processor_count())) sched_yield();
 }
 
-Task& copy_of(const Pattern& pattern, uint64_t step, events::Iterations share, bool is_last) {
-  Task& task = duplicate(pattern.task);
+void set_bounds(Task& task, const Pattern& pattern, uint64_t step, events::Iterations share) {
   const auto in_copy = [&](const uint64_t* field) -> uint64_t& {
     return reinterpret_cast<uint64_t*>(&task)[field - reinterpret_cast<uint64_t*>(&pattern.task)];
   };
   in_copy(pattern.first) = share.first;
   const bool stops_short = pattern.limit_kind == Pattern::Limit::kIncluded;
   in_copy(pattern.limit) = share.first + (share.count - (stops_short ? 1 : 0)) * step;
+}
+
+Task& copy_of(const Pattern& pattern, uint64_t step, events::Iterations share, bool is_last) {
+  Task& task = duplicate(pattern.task);
+  set_bounds(task, pattern, step, share);
   if (pattern.duplicator != nullptr) {
     pattern.duplicator(task.body(), pattern.task.body(), is_last ? 1 : 0);
   }
@@ -101,13 +106,20 @@ class SharedLoop {
                               .owners = static_cast<uint32_t>(ranges_.size())};
     const auto range_of = [&](uint32_t owner) -> sync::StealableRange& { return ranges_[owner]; };
     ranges_[maker].open(shares.of(maker));
+    Task* task = nullptr;  // One record serves for as long as each task leaves nothing behind.
     while (!is_cut_short()) {
       std::optional<uint32_t> number = ranges_[maker].take();
       if (!number) number = shares.steal_for(maker, range_of);
-      if (!number) return;
-      const events::Iterations share = share_of(shape_, division_, *number);
-      run_undeferred(copy_of(pattern_, shape_.step, share, *number + 1 == division_.tasks), {});
+      if (!number) break;
+      if (task == nullptr) {
+        task = &duplicate(pattern_.task);
+      } else {
+        renew(*task, pattern_.task);
+      }
+      set_bounds(*task, pattern_, shape_.step, share_of(shape_, division_, *number));
+      if (!run_new_and_keep(*task)) task = nullptr;
     }
+    if (task != nullptr) discard(*task);
   }
 
   struct alignas(base::kCacheLine) Range : sync::StealableRange {};
