@@ -52,10 +52,12 @@ bool has(uint32_t flags, gcc::TaskFlag flag) { return (flags & flag) != 0; }
 
 /// A task that ends before its construct does can use the variables where they are.
 [[gnu::always_inline]] inline void run_in_place(gcc::Function function, void* source,
-                                                uint32_t flags, events::Caller caller) {
+                                                uint32_t flags) {
   Task& task = create(function, {}, flags, 0);
   task.body()->shareds = source;
-  task::run_undeferred(task, caller);
+  task::begin_undeferred(task, {});
+  function(source);
+  task::end_undeferred(task);
 }
 
 [[gnu::noinline]] void start_after(const uintptr_t* list, Task& task, bool is_deferred,
@@ -65,6 +67,30 @@ bool has(uint32_t flags, gcc::TaskFlag flag) { return (flags & flag) != 0; }
   if (is_deferred) return task::start(task, dependences, caller);
   task::wait_for(dependences, nullptr, caller);
   task::run_undeferred(task, caller);
+}
+
+/// Apart from GOMP_task, whose two usual cases then need few registers.
+[[gnu::noinline]] void start_in_general(gcc::Function function, const gcc::TaskData& data,
+                                        bool is_deferred, uint32_t flags,
+                                        const uintptr_t* dependences, int32_t priority,
+                                        void** event, events::Caller caller) {
+  // Such a task could no longer be discarded once its variables were constructed.
+  if (data.copier != nullptr && base::settings().cancellation && !has(flags, gcc::kDetached) &&
+      task::is_cancelled(team::current_task())) {
+    return;
+  }
+  Task& task = create(function, data, flags, has(flags, gcc::kHasPriority) ? priority : 0);
+  if (has(flags, gcc::kDetached)) [[unlikely]] {
+    task::detach(task);
+    *event = &task;
+    if (data.source != nullptr)
+      *static_cast<void**>(data.source) = &task;  // The task's own copy of it.
+  }
+  copy_variables(task, data);
+  if (has(flags, gcc::kHasDependences)) {
+    return start_after(dependences, task, is_deferred, caller);
+  }
+  is_deferred ? task::start(task, caller) : task::run_undeferred(task, caller);
 }
 
 task::Granularity granularity_of(uint32_t flags, uint64_t value) {
@@ -130,27 +156,19 @@ GANTRY_API void GOMP_task(gcc::Function function, void* source, gcc::Copier copi
                           size_t alignment, abi::gcc::Bool is_deferred, uint32_t flags,
                           const uintptr_t* dependences, int32_t priority, void** event) {
   const Task& parent = team::current_task();
-  if ((!is_deferred || parent.is_final) && copier == nullptr && !has(flags, gcc::kDetached) &&
-      !has(flags, gcc::kHasDependences) && !events::are_heard()) {
-    return run_in_place(function, source, flags, GANTRY_CALLER);
+  constexpr uint32_t kRareClauses = gcc::kDetached | gcc::kHasDependences | gcc::kHasPriority;
+  if (copier == nullptr && (flags & kRareClauses) == 0) [[likely]] {
+    if ((!is_deferred || parent.is_final) && !events::are_heard() && !base::settings().cancellation)
+      return run_in_place(function, source, flags);
+    if (is_deferred && alignment <= alignof(gcc::Task)) {
+      const gcc::TaskData data{source, nullptr, size, alignof(gcc::Task)};
+      Task& task = create(function, data, flags, 0);
+      copy_variables(task, data);
+      return task::start(task, GANTRY_CALLER);
+    }
   }
-  // Such a task could no longer be discarded once its variables were constructed.
-  if (copier != nullptr && base::settings().cancellation && !has(flags, gcc::kDetached) &&
-      task::is_cancelled(parent)) {
-    return;
-  }
-  const gcc::TaskData data{source, copier, size, alignment};
-  Task& task = create(function, data, flags, has(flags, gcc::kHasPriority) ? priority : 0);
-  if (has(flags, gcc::kDetached)) [[unlikely]] {
-    task::detach(task);
-    *event = &task;
-    if (source != nullptr) *static_cast<void**>(source) = &task;  // The task's own copy of it.
-  }
-  copy_variables(task, data);
-  if (has(flags, gcc::kHasDependences)) {
-    return start_after(dependences, task, is_deferred, GANTRY_CALLER);
-  }
-  is_deferred ? task::start(task, GANTRY_CALLER) : task::run_undeferred(task, GANTRY_CALLER);
+  start_in_general(function, {source, copier, size, alignment}, is_deferred, flags, dependences,
+                   priority, event, GANTRY_CALLER);
 }
 
 GANTRY_API void GOMP_taskloop(gcc::Function function, void* source, gcc::Copier copier, size_t size,

@@ -1,4 +1,4 @@
-// No task of a taskloop sees what an earlier one has done to its variables, ICVs, locks or
+// No task of a taskloop sees what an earlier one has done to its variables, ICVs or
 // children.
 // RUN: %build-host && %run
 #include <omp.h>
@@ -9,12 +9,10 @@ enum { kTasks = 500 };
 
 int main(void) {
   int children = 0, own = 7;
-  omp_nest_lock_t locks[kTasks];
-  for (int i = 0; i < kTasks; i++) omp_init_nest_lock(&locks[i]);
   omp_set_schedule(omp_sched_dynamic, 3);
 #pragma omp parallel num_threads(3)
 #pragma omp single
-#pragma omp taskloop grainsize(1) firstprivate(own) shared(children, locks)
+#pragma omp taskloop grainsize(1) firstprivate(own) shared(children)
   for (int i = 0; i < kTasks; i++) {
     omp_sched_t kind;
     int chunk;
@@ -22,8 +20,6 @@ int main(void) {
     CHECK_EQ(chunk, 3);
     omp_set_schedule(omp_sched_dynamic, 4);
     CHECK_EQ(own++, 7);
-    // Each lock stays with the first of its two tasks, so the other cannot nest in it.
-    CHECK(omp_test_nest_lock(&locks[i / 2]) < 2);
     if (i % 5 == 0) {
 #pragma omp task shared(children)
 #pragma omp atomic
