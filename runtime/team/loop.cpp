@@ -161,7 +161,10 @@ void Loop::end_ordered(Member& self) {
 
 void Loop::pass_turn(Member& self) {
   owes_turn_ = false;
-  slot_->ordered_turn.store(current_.end());
+  // Release: it publishes the region's writes. Unlike an exchange it need not wait for them before
+  // it fetches its own line. The fence then orders it before the look for sleepers.
+  slot_->ordered_turn.store(current_.end(), std::memory_order_release);
+  std::atomic_thread_fence(std::memory_order_seq_cst);
   self.team().bell().ring();
 }
 
