@@ -126,6 +126,7 @@ std::vector<std::string> compile_in_parts(Module& module, function_ref<std::stri
   }
   wait_for(children);
   std::vector<std::string> objects;
+  objects.reserve(parts);
   for (const base::File& output : outputs) objects.push_back(output.read_all());
   return objects;
 }

@@ -62,6 +62,19 @@ bool is_rest_of_counter(const Value* value, const SmallPtrSetImpl<const Value*>&
          is_rest_of_counter(step->getOperand(0), counters);
 }
 
+/// Flang divides each quotient again, which would leave a division in every row. Like Clang's, the
+/// outer index now comes first, and from the counter.
+void divide_counter_itself(Instruction& outer, ArrayRef<Instruction*> divisions) {
+  auto* inner = dyn_cast<Instruction>(outer.getOperand(0));
+  const auto* length = dyn_cast<Instruction>(outer.getOperand(1));
+  if (!is_contained(divisions, inner) || inner->getParent() != outer.getParent() ||
+      (length != nullptr && length->getParent() == outer.getParent()))
+    return;
+  outer.moveBefore(inner->getIterator());
+  outer.setOperand(0, inner->getOperand(0));
+  outer.setOperand(1, IRBuilder<>(&outer).CreateNUWMul(inner->getOperand(1), outer.getOperand(1)));
+}
+
 /// Flang takes the remainder and then the quotient. Fortran's own integers all have signs.
 SmallVector<Instruction*> divisions_by_flang(Module& module) {
   SmallVector<Instruction*> divisions;
@@ -79,6 +92,7 @@ SmallVector<Instruction*> divisions_by_flang(Module& module) {
       divisions.push_back(&one);
     }
   }
+  for (Instruction* division : divisions) divide_counter_itself(*division, divisions);
   return divisions;
 }
 
