@@ -6,6 +6,7 @@
 #include "compiler/passes/openmp_optimizer.h"
 #include "compiler/passes/repairs.h"
 #include "compiler/passes/sanitizers.h"
+#include "compiler/passes/skipped.h"
 #include "compiler/passes/speed/speed.h"
 
 namespace gantry::repairs {
@@ -28,8 +29,9 @@ struct RepairPass : PassInfoMixin<RepairPass> {
   Stage stage;
 };
 
-struct SpeedPass : PassInfoMixin<SpeedPass> {
+struct BeforeVectorizerPass : PassInfoMixin<BeforeVectorizerPass> {
   static PreservedAnalyses run(Function& function, FunctionAnalysisManager& /*analyses*/) {
+    if (!is_skipped("dependent_iterations")) dependent_iterations(function);
     return speed::run_before_vectorizer(function) ? PreservedAnalyses::none()
                                                   : PreservedAnalyses::all();
   }
@@ -45,7 +47,7 @@ void add_to(PassBuilder& builder) {
   builder.registerPipelineStartEPCallback(adder_of(Stage::kStartOfCompilation));
   builder.registerVectorizerStartEPCallback(
       [](FunctionPassManager& passes, OptimizationLevel /*level*/) {
-        passes.addPass(SpeedPass());
+        passes.addPass(BeforeVectorizerPass());
       });
   builder.registerOptimizerLastEPCallback(adder_of(Stage::kEndOfCompilation));
   builder.registerOptimizerLastEPCallback(

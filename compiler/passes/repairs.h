@@ -33,6 +33,9 @@ inline bool is_for_simulator(const llvm::Module& module) {
   return module.getNamedGlobal("__gantry_for_simulator") != nullptr;
 }
 
+/// This one repair runs on each function, just before the vectoriser. It changes only metadata.
+void dependent_iterations(llvm::Function& function);
+
 #define GANTRY_REPAIR(stage, name) void name(llvm::Module& module);
 #include "compiler/passes/repairs.def"
 #undef GANTRY_REPAIR

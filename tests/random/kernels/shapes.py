@@ -76,7 +76,7 @@ def combined(w):
         "target teams distribute parallel for simd"
     ]
     form = w.pick(*forms, "target teams loop", "target parallel for", "target teams distribute")
-    reductions = choose_reductions(w, 0 if "simd" in form else 3)
+    reductions = choose_reductions(w, 3)
     if isinstance(w, Fortran) and form.endswith("loop"):  # Flang does not compile the others.
         reductions = [one for one in reductions if one[0].split()[1] not in ("few", "bins")]
     clauses = [f"collapse({w.pick(1, 2, 3, 3)})", "private(t)", *clauses_of(reductions)]
