@@ -16,11 +16,13 @@ using namespace llvm;
 
 namespace {
 
-/// A private copy may be on the heap, or own something there.
+/// A private copy may be in a task's record or on the heap, or own something there.
 bool may_be_private(const Value* address) {
   SmallVector<const Value*> objects;
   getUnderlyingObjects(address, objects, nullptr, /*MaxLookup=*/0);
   return any_of(objects, [](const Value* object) {
+    if (const auto* record = dyn_cast<Argument>(object))
+      return record->getParent()->getName().starts_with(".omp_task_entry.");
     if (const auto* pointer = dyn_cast<LoadInst>(object))
       object = getUnderlyingObject(pointer->getPointerOperand(), /*MaxLookup=*/0);
     return isa<AllocaInst, CallBase>(object);

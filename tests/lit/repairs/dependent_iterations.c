@@ -31,6 +31,19 @@ __attribute__((noinline)) int through_scratch(void) {
   return sum;
 }
 
+__attribute__((noinline)) int in_tasks(void) {
+  static int results[kCount];
+  int scratch[kBins], sum = 0;
+#pragma omp taskloop simd private(scratch)
+  for (int i = 0; i < kCount; i++) {
+    scratch[keys[i]] = i;
+    scratch[keys[i] ^ 2] = 0;
+    results[i] = scratch[keys[i] & 1];
+  }
+  for (int i = 0; i < kCount; i++) sum += results[i];
+  return sum;
+}
+
 __attribute__((noinline)) int by_schedule(void) {
   static int counts[kMostThreads][kBins];
 #pragma omp parallel num_threads(kMostThreads)
@@ -46,6 +59,7 @@ int main(void) {
   for (int i = 0; i < kCount; i++) keys[i] = 1;
   expect("simd reduction", by_simd(kBins), kCount);
   expect("private array", through_scratch(), kCount * (kCount - 1) / 2);
+  expect("in a task", in_tasks(), kCount * (kCount - 1) / 2);
   expect("dynamic schedule", by_schedule(), kCount);
   return failures;
 }
