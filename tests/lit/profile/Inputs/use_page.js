@@ -33,8 +33,10 @@ function useThePage() {
   check(!isInView(), "the kernel is out of view");
   cells.find((cell) => cell.textContent === "names").click();
   check(isInView() && isChosen(kernel), "a row finds its events");
-  showAround(kernel.begin, kernel.end);
-  const x = Math.round(xOf((kernel.begin + kernel.end) / 2));
+  // However long the kernel has taken, this leaves room to move left of it.
+  const end = Math.min(kernel.end, 1.5 * kernel.begin);
+  showAround(kernel.begin, end);
+  const x = Math.round(xOf((kernel.begin + end) / 2));
   const pixel = [...pen.getImageData(x, y - 1, 1, 1).data];
   check(pixel.join() === "111,194,139,255", `the kernel is green, not ${pixel}`);
   send(PointerEvent, "pointermove", x, y);
