@@ -288,11 +288,7 @@ void add_counted_twins(Module& module) {
     Function* twin = CloneFunction(kernel, copies);
     twin->setName(kernel->getName() + costs::kTwinSuffix);
     // Few teams run it, and optimising its many tests would take longer than they do.
-    for (const Attribute::AttrKind kind : {Attribute::AlwaysInline, Attribute::OptimizeForSize,
-                                           Attribute::MinSize, Attribute::OptimizeForDebugging})
-      twin->removeFnAttr(kind);
-    twin->addFnAttr(Attribute::NoInline);
-    twin->addFnAttr(Attribute::OptimizeNone);
+    leave_unoptimised(*twin);
   }
 }
 

@@ -125,6 +125,12 @@ void prepare_function(Function& function) {
   recover_captured_pointers(records);
   keep_values(function, records);
   // What the GPU's optimiser has left of the source's order is not to be disturbed further.
+  leave_unoptimised(function);
+}
+
+}  // namespace
+
+void leave_unoptimised(Function& function) {
   for (const Attribute::AttrKind kind : {Attribute::AlwaysInline, Attribute::OptimizeForSize,
                                          Attribute::MinSize, Attribute::OptimizeForDebugging}) {
     function.removeFnAttr(kind);
@@ -132,8 +138,6 @@ void prepare_function(Function& function) {
   function.addFnAttr(Attribute::NoInline);
   function.addFnAttr(Attribute::OptimizeNone);
 }
-
-}  // namespace
 
 void prepare_for_debuggers(Module& module) {
   if (module.debug_compile_units().empty()) return;

@@ -111,6 +111,9 @@ void add_lockstep(llvm::Module& module, const std::vector<KernelPlan>& kernels);
 
 // debug.cpp
 
+/// Keeps the host's optimiser off `function`.
+void leave_unoptimised(llvm::Function& function);
+
 /// A function that has variables to show keeps them in sight, and is optimised no further.
 void prepare_for_debuggers(llvm::Module& module);
 
