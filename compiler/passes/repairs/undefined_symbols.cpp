@@ -21,11 +21,15 @@ bool is_provided(StringRef name) {
          is_contained({"vprintf", "malloc", "free", "__assertfail"}, name);
 }
 
-const Instruction* user_of(const Value& value) {
+/// An instruction, or a variable that the host may ask for, such as the address of a virtual table.
+const User* user_of(const Value& value) {
   for (const User* user : value.users()) {
-    if (isa<Instruction>(user)) return cast<Instruction>(user);
+    if (isa<Instruction>(user)) return user;
+    const auto* variable = dyn_cast<GlobalVariable>(user);
+    if (variable != nullptr && !variable->hasLocalLinkage() && !variable->hasAppendingLinkage())
+      return user;
     if (isa<GlobalValue>(user)) continue;
-    if (const Instruction* further = user_of(*user)) return further;
+    if (const User* further = user_of(*user)) return further;
   }
   return nullptr;
 }
@@ -49,11 +53,12 @@ void undefined_symbols(Module& module) {
     if (!value.isDeclaration() || value.hasExternalWeakLinkage() ||
         value.getAddressSpace() == kSharedSpace || is_provided(value.getName()))
       continue;
-    const Instruction* user = user_of(value);
+    const User* user = user_of(value);
     if (user == nullptr) continue;
-    passes::refuse(module, user,
+    const auto* code = dyn_cast<Instruction>(user);
+    passes::refuse(module, code,
                    "no device code defines '" + as_written(value.getName()) + "', which " +
-                       name_of(*user->getFunction()) +
+                       (code != nullptr ? name_of(*code->getFunction()) : "a device variable") +
                        " uses; what another file defines needs 'declare target' there");
     is_whole = false;
   }
